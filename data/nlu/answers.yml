@@ -1,0 +1,460 @@
+version: "3.1"
+
+nlu:
+  - intent: answer
+    examples: |
+      - yes
+      - yep
+      - yeah
+      - yup
+      - ya
+      - y
+      - yes sir
+      - yes maam
+      - sure
+      - of course
+      - absolutely
+      - definitely
+      - correct
+      - thats right
+      - i do
+      - i did
+      - i have
+      - i am
+      - it is
+      - done
+      - all done
+      - already did
+      - yess
+      - yea i did
+      - uh huh
+      - you bet
+      - for sure
+      - Yes, I have.
+      - affirmative
+      - finished that
+      - no
+      - nope
+      - nah
+      - n
+      - not yet
+      - no sir
+      - i dont
+      - i didnt
+      - i havent
+      - im not
+      - it isnt
+      - never
+      - negative
+      - not really
+      - No, not yet.
+      - noo
+      - havent gotten to it
+      - not done
+      - afraid not
+      - no sorry
+      - didnt get a chance
+      - still no
+      - naw
+      - unfortunately no
+      - i forgot
+      - not at the moment
+      - no i have not
+      - havnt
+      - dont have one
+      - hell no
+      - not sure
+      - maybe
+      - i think so
+      - i dont think so
+      - idk
+      - probably
+      - cant remember
+      - i guess
+      - no idea
+      - let me check
+      - ill have to look
+      - kind of
+      - sort of
+      - halfway
+      - pretty sure i did
+      - i dont recall
+      - possibly
+      - should be
+      - might have
+      - I'm not certain.
+      - i believe so
+      - dunno
+      - hard to say
+      - yes and no
+      - depends
+      - going tomorrow
+      - doing it now
+      - working on it
+      - will do tonight
+      - this weekend
+      - later today
+      - next week
+      - did it yesterday
+      - just did
+      - last week
+      - about to
+      - on my way there now
+      - its on my list
+      - soon
+      - after work
+      - gimme 5 min and itll be done
+      - took care of it
+      - no problem, sent it monday
+      - did that ages ago
+      - planning on it
+      - started but didnt finish
+      - when i get paid friday
+      - almost
+      - first thing in the morning
+      - no worries its in
+      - im 34
+      - 21
+      - i am 45 years old
+      - just turned 21
+      - im 19
+      - 20 but my birthday is in june
+      - old enough
+      - way over 21
+      - born in 1988
+      - im 67 and retired
+      - twenty six
+      - not til next month
+      - i have grandkids lol
+      - yes im 29
+      - no im 18
+      - 52 yrs old
+      - I turn 21 in March.
+      - well past that
+      - im a senior citizen
+      - i wish i was that young again
+      - over 21 yes
+      - still 20
+      - 38 last week
+      - been legal for a decade
+      - im under 21
+      - my age is 41
+      - pushing 60
+      - two months short
+      - 23 here
+      - dob is april 1995
+      - austin
+      - chicago
+      - denver
+      - Austin, TX
+      - im in chicago
+      - denver colorado
+      - atx
+      - i live in houston
+      - dallas
+      - south side of chicago
+      - round rock just outside austin
+      - chi town
+      - moving to denver next month
+      - id be driving in austin
+      - aurora
+      - san antonio
+      - chicgo
+      - the denver area
+      - phoenix az
+      - Chicago, please.
+      - i want to drive in denver
+      - near boulder
+      - austin texas mostly downtown
+      - naperville
+      - im based in miami
+      - i have a license
+      - got my license right here
+      - its a texas license
+      - mine is from ohio
+      - i have an out of state license
+      - only a permit
+      - i have the paper temporary one
+      - license is expired
+      - its suspended right now
+      - been driving 20 years
+      - uploaded my license last night
+      - sent front and back
+      - lost my wallet so no license
+      - renewing it thursday
+      - valid til 2029
+      - i have a cdl
+      - my license is from mexico
+      - dmv appointment is next week
+      - the new card is in the mail
+      - license pic is in the app
+      - havent uploaded the license
+      - My license is valid and uploaded.
+      - they took my license last year
+      - never got a license
+      - i got a state id only
+      - lisence is good
+      - tried to upload it but the app froze
+      - it got rejected for being blurry
+      - resent a clearer pic
+      - yes illinois dl
+      - i put it under documents
+      - the upload is stuck at 90 percent
+      - class c and current
+      - just passed my road test
+      - license is at home ill send it later
+      - registration is uploaded
+      - its my wifes car
+      - the car is in my dads name
+      - tags are current
+      - registration expired in may
+      - i only have the title
+      - its in the glovebox havent sent it
+      - just renewed the registration
+      - waiting on the dmv to mail it
+      - cant find my registration
+      - sent the reg this morning
+      - i just bought the car so temp tags
+      - its a 2018 camry
+      - i drive a honda odyssey
+      - i dont have a car
+      - im renting from your partner
+      - the car is mine
+      - its a lease
+      - borrowing my brothers suv
+      - 2016 altima 4 door
+      - my truck is a 2011
+      - registered in colorado
+      - The registration was submitted on Tuesday.
+      - i uploaded the title by accident
+      - dealer still has the paperwork
+      - regestration is in
+      - good thru december
+      - buying a car next week
+      - my husband uploaded it for me
+      - i picked up the rental yesterday
+      - car is registered to me and my mom
+      - ordered a duplicate
+      - need to pay the renewal first
+      - got a hertz rental for now
+      - yes the one with the vin on it
+      - geico
+      - state farm
+      - i have progressive
+      - allstate full coverage
+      - liability only
+      - im insured
+      - no insurance right now
+      - my policy lapsed
+      - im on my moms policy
+      - my name isnt on it
+      - getting added to the policy tomorrow
+      - sent the insurance card
+      - shopping for quotes
+      - usaa for 10 years
+      - insurance is under my husband
+      - uploaded the declarations page
+      - switching companies this week
+      - my agent is emailing the card
+      - i have commercial insurance
+      - its active but not uploaded
+      - Yes, my name is on the policy.
+      - insurence is done
+      - cant afford insurance til the 1st
+      - we are both listed
+      - just paid the premium
+      - old card expired waiting on the new one
+      - i took a screenshot of the card and submitted it
+      - covered through farmers
+      - they cancelled my policy
+      - i got the rideshare add on
+      - the insurance got kicked back so i redid it
+      - policy starts monday
+      - have it on my phone just need to send
+      - the car is insured but im not listed
+      - basic state minimum
+      - inspection is booked for friday
+      - the person at the shop passed it
+      - passed
+      - failed it
+      - car passed no issues
+      - it failed on tires
+      - got inspected yesterday
+      - havent been to the inspection
+      - im at the shop now
+      - they said i need new brakes
+      - paid the 20 bucks and it passed
+      - my own mechanic looked at it
+      - only took half an hour all good
+      - going back for a recheck monday
+      - the site was closed when i went
+      - i had the state inspection in january
+      - passed second time around
+      - need to fix a headlight first
+      - inspection form is uploaded
+      - line was too long so i left
+      - car is in the body shop
+      - The vehicle passed inspection this morning.
+      - inspecton done
+      - cracked windshield so no
+      - the guy signed off on it
+      - dropping it off at noon
+      - went to the partner site on lamar
+      - no time for the inspection this week
+      - flying colors
+      - waiting for the mechanic to finish
+      - didnt have the money for it yet
+      - walked in saturday and got it done
+      - they flunked it
+      - a real nice lady inspected it and said its fine
+      - i have an appointment tuesday
+      - brakes and lights all checked out
+      - the manager there gave me the pass sheet
+      - still need to find time to take it in
+      - ordered the part then ill go back
+      - it was free at my dealer and it passed
+      - photo is up
+      - took a selfie
+      - sent my picture
+      - no photo yet
+      - need a haircut first lol
+      - i used my linkedin headshot
+      - pic got rejected
+      - i had sunglasses on so im redoing it
+      - my daughter took the picture and i uploaded it
+      - added it just now
+      - my camera is broken
+      - ill take one when theres better light
+      - i wore my hijab in it and its uploaded
+      - I have added a profile photo.
+      - i see my face on the profile so yes
+      - havent picked a pic
+      - retook it without the hat
+      - foto done
+      - the picture wont load
+      - its just me in the pic and its in
+      - i skipped the photo
+      - put one up when i made the account
+      - it says photo pending
+      - i hate pictures but i did it
+      - selfie coming tonight
+      - passed the test
+      - i got 18 out of 20
+      - failed the quiz
+      - havent taken the test
+      - taking it tonight
+      - aced it
+      - still studying
+      - retaking it tomorrow
+      - missed it by one question
+      - took it twice and passed
+      - the test was easy
+      - got halfway and my phone died
+      - i didnt know there was a test
+      - did it online sunday
+      - I completed the city test.
+      - 100%
+      - bombed it
+      - took it but didnt see a score
+      - only took me 10 minutes
+      - third try did it
+      - link wouldnt open so not yet
+      - quiz is finished
+      - im nervous about the exam so i put it off
+      - i have the certificate
+      - on question 12 right now
+      - i agree
+      - i consent
+      - go ahead
+      - you have my permission
+      - run it
+      - fine by me
+      - i dont agree
+      - i do not consent
+      - id rather not
+      - sure nothing to hide
+      - yes run the background check
+      - i authorize it
+      - not comfortable with that
+      - let me think about it
+      - i signed the consent in the app
+      - my record is clean go for it
+      - i have one old ticket but go ahead
+      - put my ssn in the app already
+      - I accept.
+      - no objection
+      - dont run it yet
+      - agreed
+      - i dont mind
+      - i decline
+      - need to ask my wife first
+      - already did the background form
+      - had a dui in 2012 but yes you can check
+      - thats fine with me do it
+      - no thanks
+      - yes please
+      - did my first ride today
+      - no trips yet
+      - drove 3 people last night
+      - went online but got no requests
+      - starting saturday
+      - first trip done and got a tip
+      - i tapped go and got one right away
+      - havent gone online
+      - made 60 bucks already
+      - waiting for my day off to drive
+      - I completed my first trip yesterday.
+      - the rider cancelled so not yet
+      - took someone to the airport
+      - been too busy with my other job
+      - im out driving now
+      - too nervous so far
+      - ive done like ten rides
+      - gonna try tonight after my uber shift
+      - been sick so havent driven
+      - just dropped off my first passenger
+      - i have the app
+      - downloaded it on my iphone
+      - got an android
+      - not installed yet
+      - yes i have a smartphone
+      - my phone is too full to install it
+      - logged in already
+      - direct deposit is set up
+      - havent added my bank
+      - app is downloading
+      - everything is uploaded
+      - i sent all of them
+      - just the license so far
+      - all but the insurance
+      - both are done
+      - neither
+      - i emailed it
+      - it shows a green check
+      - says under review
+      - it said upload successful
+      - my son is helping me with it tomorrow
+      - im out of town til the 15th
+      - cant right now im at work
+      - why wouldnt i, yes
+      - not a problem i have it
+      - no issues it went through
+      - yeah no i havent
+      - nah i already did that
+      - i did but it expired
+      - yes but its in my maiden name
+      - i tried
+      - thought i did
+      - for the third time yes
+      - 👍
+      - ✅
+      - thanks yes its done
+      - hi yes i sent it
+      - sorry not yet been busy
+      - it was a pain but its done
+      - ok i uploaded it
+      - help from my niece got it done
+      - called them and they said its active
+      - someone at your office took a copy
+      - was wrong size at first but its in now
+      - nothing left to do on that one

@@ -1,0 +1,1223 @@
+version: "3.1"
+
+nlu:
+  - intent: faq_min_age
+    examples: |
+      - how old do you have to be
+      - whats the minimum age
+      - can i drive at 19
+      - is 20 too young
+      - do i have to be 21
+      - is there an age limit
+      - am i too old at 72
+      - What is the age requirement for drivers?
+      - age requirement
+      - is 18 old enough
+      - do u take seniors
+      - how old u gotta be to drive for yall
+      - would being under 25 stop me
+      - can a 68 year old retiree do this
+      - need to know the age cutoff
+      - is there a max age
+      - do you hire teenagers
+      - whats the youngest you accept
+      - min age in chicago
+      - Are drivers under 21 turned away?
+      - how ols do i need to be
+      - does my age matter
+      - at what age can my son start driving with you
+      - is 21 ok or do i need to be older
+      - do i gotta wait til my 21st birthday
+      - tell me the age rules
+      - whats the oldest a driver can be
+      - any exceptions for 20 year olds
+      - wondering if im old enough for this
+      - what age do yall start at
+
+  - intent: faq_car_rules
+    examples: |
+      - what kind of car do i need
+      - does a 2010 camry qualify
+      - is my car too old
+      - can i use a pickup truck
+      - does it have to be 4 doors
+      - are 2 door cars ok
+      - What are the vehicle requirements?
+      - how new does the car have to be
+      - oldest model year allowed
+      - are minivans allowed
+      - will a 2015 civic work
+      - how many seats does my car need
+      - can i drive a coupe
+      - do i need a brand new car
+      - are trucks banned
+      - which vehicles qualify
+      - whats the year cutoff for cars
+      - need the list of accepted cars
+      - is an suv fine
+      - Would a 2013 Ford F-150 crew cab be eligible?
+      - car requirments
+      - does it have to be a sedan
+      - my car only has 4 seatbelts is that a problem
+      - what year car for denver
+      - how many doors
+      - not sure my 08 corolla is new enough what are the rules
+      - do yall take older cars
+      - what type of vehicle can i use
+      - is a mustang gonna get turned down
+      - tell me what my car has to have to qualify
+
+  - intent: faq_other_car
+    examples: |
+      - can i use my wifes car
+      - does the car have to be mine
+      - do i need to own the vehicle
+      - what if the car is in my moms name
+      - can i borrow a friends car
+      - is it ok if its registered to my husband
+      - Can I drive a car that belongs to someone else?
+      - whats the rule on borrowed cars
+      - must the car be in my name
+      - how do i sign up with my dads car
+      - its my brothers car is that allowed
+      - can me and my gf use her car for this
+      - is using somebody elses car against the rules
+      - what do i need to use my sisters suv
+      - want to know if a family members car is ok
+      - do i have to be the registered owner
+      - what happens if im not the owner
+      - can i use my roomates car
+      - Does it matter whose car it is?
+      - car not mine is that a problem
+      - how does it work if my uncle owns the car
+      - who has to own the car
+      - will u reject me if the car is my sons
+      - using someone elses vehicle
+      - could i drive my bosses car if he lets me
+      - do i gotta be on her insurance to use her car
+      - what if its my parents van
+      - need info on driving a car i dont own
+      - are borrowed vehicles not allowed
+      - would my fiances honda be ok even tho its under his name
+
+  - intent: faq_rental
+    examples: |
+      - can i rent a car
+      - do you have rentals
+      - what if i dont have a car
+      - can i use a hertz rental
+      - where do i rent a car to drive
+      - do yall provide cars
+      - Is there a rental program?
+      - i need a rental car to do this
+      - does the rental have to be from your partner
+      - are enterprise cars ok
+      - who is your rental partner
+      - can i use turo
+      - how do i get a rental
+      - are rentals not allowed
+      - send me the rental link
+      - no car can i still drive
+      - rental options
+      - Which rental companies do you accept?
+      - is avis accepted
+      - do i have to go thru your rental place
+      - im looking to rent a vehicle through you
+      - can i rent from anywhere
+      - how does renting work
+      - do u got cars for rent
+      - where can i get a car if i dont own one
+      - will you refuse a budget rental
+      - info on rentel cars pls
+      - any way to rent while mine is in the shop
+      - what do drivers without a vehicle do
+      - id like to know about renting instead of using mine
+
+  - intent: faq_pay
+    examples: |
+      - how much does it pay
+      - how much can i make
+      - is it hourly
+      - do i get paid per mile
+      - whats the pay rate
+      - is there a guaranteed wage
+      - How are driver earnings calculated?
+      - what do drivers make a week
+      - do longer trips pay more
+      - rates in austin
+      - is the pay the same for every ride
+      - how much per ride
+      - do you pay by the hour
+      - can i make 1000 a week
+      - need to know what ill earn
+      - whats the money like
+      - is pay based on distance
+      - Do I get a salary?
+      - how much u pay
+      - where can i see the rates
+      - does time count toward the fare i earn
+      - is it only per trip pay
+      - what do yall pay per minute
+      - avg earnings
+      - do i get paid for sitting online with no rides
+      - tell me about the pay
+      - how much wil i make in denver
+      - is there no base hourly
+      - are the pay rates posted somewhere
+      - what would a 10 mile trip pay me
+
+  - intent: faq_payday
+    examples: |
+      - when do i get paid
+      - what day is payday
+      - is it weekly pay
+      - do you do direct deposit
+      - can i get paid daily
+      - how do i get my money
+      - How often are drivers paid?
+      - do i have to wait a month to get paid
+      - is payday friday
+      - when does the deposit hit
+      - do u pay by check
+      - can i cash out same day
+      - pay schedule
+      - is it every two weeks
+      - when would my first paycheck come
+      - how do yall send the pay
+      - does the money go to my bank
+      - I need to know when payments go out.
+      - do i need a bank account to be paid
+      - is there instant pay
+      - what day of the week do u pay
+      - can you pay me on cashapp
+      - weekly or biweekly
+      - when do we get payed
+      - is direct deposit the only option
+      - how soon after driving do i see the money
+      - how are payouts made
+      - do i get paid tuesdays
+      - tell me how i receive my earnings
+      - what method do you pay with
+
+  - intent: faq_tips
+    examples: |
+      - do i keep my tips
+      - can riders tip
+      - do you take a cut of tips
+      - how do tips work
+      - are tips 100% mine
+      - what about tips
+      - Does the company keep any part of the gratuity?
+      - is tipping allowed
+      - who gets the tip
+      - how much of the tip do i get
+      - do drivers get tips
+      - is tipping banned
+      - do i have to share tips
+      - what percent of tips do u take
+      - tip policy
+      - want to know if tips go to me
+      - can i accept a tip
+      - Are passengers able to leave a tip?
+      - is there a fee taken out of tips
+      - what happens when someone tips me
+      - do yall steal tips like the other apps
+      - tell me about tipping
+      - do i get the whole tip
+      - where does the tip money go
+      - do i have to turn down tips
+      - how r tips split
+      - tips included?
+      - need to know your rule on gratuities
+      - if a rider tips 5 how much is mine
+      - can customers tipp
+
+  - intent: faq_bonus
+    examples: |
+      - is there a sign up bonus
+      - any bonus for new drivers
+      - do i get anything for referring a friend
+      - whats the signup bonus
+      - how much is the referral bonus
+      - do yall have a welcome bonus
+      - Do you offer a joining incentive?
+      - where do i put my referral code for the bonus
+      - so theres no bonus?
+      - when do i get my sign on bonus
+      - any promos for joining
+      - my friend referred me does he get paid
+      - bonus?
+      - how do i earn the new driver bonus
+      - i want the signup bonus
+      - do u pay for referrals
+      - is there really no referral reward
+      - What incentives are there for signing up?
+      - do i get extra money for starting
+      - lyft gave a sign on bonus do you
+      - refer a friend program
+      - can i get a bonus if my cousin joins
+      - what do i get for bringing in other drivers
+      - tell me about bonuses
+      - is there a starter bonus in chicago
+      - sign up bouns how much
+      - did you get rid of the joining bonus
+      - looking for info on referral rewards
+      - will i miss out on a bonus without a code
+      - how big is the welcome offer
+
+  - intent: faq_signup_cost
+    examples: |
+      - is it free to sign up
+      - does it cost anything to join
+      - how much is the application fee
+      - do i pay for the background check
+      - is the background check free
+      - any fees to apply
+      - What does it cost to become a driver?
+      - is there a signup fee
+      - who pays for the background check
+      - how much to sign up
+      - do i need to pay upfront
+      - are you gonna charge me to apply
+      - is applying free
+      - cost to join
+      - how much is the bg check
+      - need to know if theres a fee to get started
+      - can i apply without paying
+      - Will I be billed for the screening?
+      - whats the catch is there a joining fee
+      - do yall cover the background check cost
+      - what do i owe for signing up
+      - any hidden charges for onboarding
+      - how much money do i need to apply
+      - is there an activation fee
+      - background check price
+      - do i need a credit card to sign up
+      - dose it cost money to register as a driver
+      - whats the fee for the criminal check
+      - no charge to apply right
+      - tell me the startup fees
+
+  - intent: faq_hours
+    examples: |
+      - can i pick my own hours
+      - is there a minimum number of hours
+      - do i have to work weekends
+      - how many hours do i have to drive
+      - can i drive only at night
+      - whats the schedule like
+      - Are there set shifts?
+      - can i do part time
+      - what hours can i work
+      - is it flexible
+      - do i need to drive every day
+      - who makes my schedule
+      - can i take a few weeks off
+      - how many days a week is required
+      - i need flexible hours does that work
+      - is 5 hours a week ok
+      - What is the weekly time commitment?
+      - do u assign shifts
+      - can i just do saturdays
+      - minimum hours
+      - how does scheduling work
+      - do i have to be full time
+      - can i log off whenever i want
+      - when would i have to work
+      - is there a quota of hours
+      - tell me about the hours
+      - can i drive around my kids school schedual
+      - what shifts are available
+      - am i forced to work holidays
+      - what days do i need to be on
+
+  - intent: faq_other_apps
+    examples: |
+      - can i drive for uber too
+      - do i have to quit lyft
+      - is this exclusive
+      - can i keep my day job
+      - is it ok that i do doordash
+      - whats your policy on other apps
+      - May I work for a competitor at the same time?
+      - is there a non compete
+      - can i multi app
+      - do i have to only drive for you
+      - what if i already drive for uber
+      - will i get in trouble for using other apps
+      - can i have a second job
+      - i want to keep doing instacart is that allowed
+      - do i need to leave my current job
+      - what about working for other companies
+      - Is driving for another platform prohibited?
+      - can i do this and amazon flex
+      - does having a full time job disqualify me
+      - how do yall feel about lyft drivers doing both
+      - rules on having another job
+      - can i still drive my taxi for the cab company
+      - need to know if i can stay with uber
+      - is side work allowed
+      - what happens if i sign up with a competitor too
+      - do u care if i work somewhere else
+      - driving for multiple companys
+      - which other apps am i allowed to work for
+      - can i run uber and juniper both
+      - tell me about exclusivity
+
+  - intent: faq_taxes
+    examples: |
+      - do you take out taxes
+      - is this 1099 or w2
+      - am i an employee
+      - will i get a 1099
+      - how do taxes work
+      - do i have to do my own taxes
+      - Are drivers independent contractors?
+      - what tax form do i get
+      - do i get a w2
+      - is anything withheld from my pay
+      - who handles the taxes
+      - would i be self employed
+      - contractor or employee
+      - need info on taxes
+      - do yall withhold for the irs
+      - what do i file at tax time
+      - Will you send tax documents each year?
+      - is this a contractor gig
+      - how am i classified
+      - am i on payroll
+      - tax question how is my income reported
+      - do i need to set aside money for tax
+      - what about income tax
+      - is the pay before taxes
+      - how much tax do u take out
+      - whats my employment status with you
+      - so no taxes come out?
+      - tell me about the 1099
+      - do i count as staff
+      - taxs are on me right
+
+  - intent: faq_expenses
+    examples: |
+      - do you pay for gas
+      - is gas on me
+      - who pays for fuel
+      - do i get a gas card
+      - is maintenance covered
+      - do i pay for my own oil changes
+      - Are fuel costs reimbursed?
+      - who covers repairs
+      - what expenses do i have to cover
+      - do yall help with gas money
+      - what about wear and tear
+      - will you pay for new tires
+      - gas reimbursement
+      - do i have to buy my own gas
+      - how do i get reimbursed for fuel
+      - need to know who pays for upkeep
+      - Is car maintenance my responsibility?
+      - is there a fuel allowance
+      - what car costs do you cover
+      - does gas come out of my pocket
+      - who pays when my brakes wear out
+      - do i get free gas
+      - how does gas work
+      - any help with maintanence
+      - what running costs are mine
+      - am i stuck paying for servicing
+      - tell me about driver expenses
+      - can i expense my fill ups
+      - whos paying for the gas me or you
+      - does the company cover tune ups
+
+  - intent: faq_background_time
+    examples: |
+      - how long does the background check take
+      - does the background check take weeks
+      - is the background check quick
+      - how many days for the bg check
+      - can the background check be done in a day
+      - What is the turnaround time for the screening?
+      - background check time
+      - is 4 days normal for a background check
+      - how long do background checks usually run
+      - will the check take more than a week
+      - how fast is the criminal check
+      - is the background instant
+      - whats the typical wait on a background
+      - need to know how long the screening takes
+      - does the backround check take long
+      - how long for checkr
+      - Should I expect a long wait for the background check?
+      - how many business days is the background
+      - do background checks come back same day
+      - usual timeframe for the record check
+      - can a background check take a month
+      - how long til backgrounds come back normally
+      - is the bg done within a week
+      - how slow is the background check
+      - do weekends count in the background check days
+      - tell me the wait time for background checks
+      - how soon do background results usually arrive
+      - is it 3 to 5 days for the background
+      - if i consent today how long will the check take
+      - how lng is background
+
+  - intent: faq_background_scope
+    examples: |
+      - what does the background check look at
+      - do you drug test
+      - is there a credit check
+      - do u check driving record
+      - whats in the background check
+      - will it affect my credit
+      - Does the screening include criminal history?
+      - do i have to pee in a cup
+      - what do yall check for
+      - no drug test right
+      - does bad credit matter
+      - what kind of background check is it
+      - do you pull my mvr
+      - is a drug screen required
+      - can i skip a drug test
+      - what records do you look into
+      - What information does the background check cover?
+      - do u test for weed
+      - is it a hard pull on my credit
+      - want to know what shows up on the check
+      - is it just criminal or driving too
+      - what all is included in the bg
+      - do you look at my dmv history
+      - does the check leave out credit
+      - what gets searched in the screening
+      - drug testing policy
+      - tell me what the backround check is for
+      - will you see my credit score
+      - what are they looking at when they run me
+      - is it only a driving record check
+
+  - intent: faq_record
+    examples: |
+      - can i drive with a dui
+      - will a speeding ticket disqualify me
+      - do you hire felons
+      - i had an accident last year is that a problem
+      - what if i have a misdemeanor
+      - how many tickets is too many
+      - Will an old conviction prevent me from driving?
+      - do i need a clean record
+      - can i pass with points on my license
+      - what disqualifies you on the background
+      - is a felony an automatic no
+      - got a dwi in 2016 can i still apply
+      - whats your policy on criminal records
+      - will i pass with 2 tickets
+      - need to know if my record will be an issue
+      - does an at fault wreck count against me
+      - How do you treat past accidents?
+      - are yall second chance friendly
+      - what happens if something shows up on my record
+      - im on probation can i drive
+      - does a reckless driving charge rule me out
+      - what about an expunged case
+      - is one red light ticket ok
+      - which convictions are not allowed
+      - my license was suspended years ago will that hurt me
+      - do u take people with a record
+      - how bad is a theft charge from 10 yrs ago
+      - tell me how you handle tickets
+      - what are my chances with a fellony
+      - would a fender bender keep me from getting approved
+
+  - intent: faq_privacy
+    examples: |
+      - is my info safe
+      - do you sell my data
+      - what do you do with my information
+      - should i text you my ssn
+      - why do you need my social
+      - who sees my details
+      - How is my personal information used?
+      - can i send my social security number here
+      - will you keep my info private
+      - where do i enter my ssn
+      - is it safe to give my social
+      - are you gonna sell my number
+      - privacy policy
+      - do i have to put my ssn in the app
+      - what is my license info used for
+      - worried about my data what happens to it
+      - Do you share my details with advertisers?
+      - why do u need all this personal stuff
+      - is my data only used for the application
+      - how do i give you my social safely
+      - will marketers get my info
+      - can i trust you with my personal details
+      - what happens to my documents after i send them
+      - is texting my ss number a bad idea
+      - i want to know how you use my data
+      - do yall make money off my information
+      - how do u protect my privicy
+      - where does my personal info go
+      - does my info stay with you
+      - whats my ssn needed for
+
+  - intent: faq_approval_time
+    examples: |
+      - how long does approval take
+      - can i get approved same day
+      - does approval take weeks
+      - how long after i finish everything til im approved
+      - is approval fast
+      - What is the usual approval time?
+      - how many days to get approved
+      - once the background is back how long
+      - will it take more than a week to get approved
+      - how long is the review after all the steps
+      - is approval instant
+      - whats the wait for approval usually
+      - approval timeframe
+      - need to know how long activation takes
+      - do you approve people within 3 days
+      - how quick do yall approve drivers
+      - Is there a long wait after I complete the steps?
+      - if i finish today could i be approved by friday
+      - how long does it take to get activated
+      - how soon do people usually get the ok
+      - does final review take long
+      - how many business days for final approval
+      - can approval happen overnight
+      - how long for aproval
+      - is 2 days normal for approval
+      - typical time from last step to approved
+      - tell me how long the final review runs
+      - do i have to wait a month for approval
+      - how long does it normally take to get accepted
+      - after my docs are all in whats the wait
+
+  - intent: faq_upload
+    examples: |
+      - where do i upload my documents
+      - how do i upload my license
+      - can i upload in the app
+      - can i text you a pic of my insurance
+      - do i have to use the app to upload
+      - Where should I submit my paperwork?
+      - send me the upload link
+      - is there a website for uploading
+      - can i email my documents
+      - how do i send my registration
+      - where in the app do docs go
+      - cant find where to upload my insurance card
+      - do i need to bring my papers in person
+      - can i upload from a computer
+      - i need the link to submit documents
+      - which menu is the document upload
+      - How do I add my inspection form to my account?
+      - do i mail the documents
+      - is upload under account
+      - where do i put my license pic
+      - how to uplaod
+      - can i fax it
+      - whats the way to get my papers to you
+      - is the app the only way to send docs
+      - where do i submit proof of insurance
+      - can i do the uploads online
+      - steps to upload a document
+      - need directions for sending in my id
+      - do i just attach my license here
+      - where is the documents section
+
+  - intent: faq_rejection
+    examples: |
+      - why was my document rejected
+      - can i upload it again after a rejection
+      - why do documents get denied
+      - my license pic got rejected what do i do
+      - is a rejected document final
+      - do blurry photos get rejected
+      - Why was my insurance card not accepted?
+      - can i resubmit
+      - how do i fix a rejected upload
+      - do i have to wait to reupload
+      - what causes a doc to be declined
+      - why does it keep rejecting my registration
+      - will a cropped pic get denied
+      - do i get another try if my upload is refused
+      - need to know why my id was kicked back
+      - what was wrong with my upload
+      - May I send a new photo of a rejected document?
+      - is it too late to replace the denied doc
+      - app says document not accepted why
+      - how come my paperwork got turned down
+      - reasons for document rejection
+      - could it be rejected cause the name is different
+      - what happens if my upload gets rejected
+      - am i out if my document was declined
+      - why did u reject my lisence
+      - can i swap a blurry upload for a better one
+      - how do i stop my docs getting bounced
+      - do expired documents get rejected
+      - tell me why my file was denied
+      - it says unreadable can i redo it
+
+  - intent: faq_out_of_state
+    examples: |
+      - can i use an out of state license
+      - do i need a texas license
+      - is a california license ok
+      - do you accept foreign licenses
+      - does my license have to be from this state
+      - what if my license is from ohio
+      - Is an international driver's license accepted?
+      - just moved do i have to switch my license
+      - which states licenses do you take
+      - can i drive with a mexican license
+      - will my florida dl work in denver
+      - is an out of state license a problem
+      - must it be a us license
+      - whats the rule on licenses from other states
+      - need to know if my indiana license counts
+      - what about a canadian license
+      - Do I need an Illinois license to drive in Chicago?
+      - are licenses from other countries refused
+      - out of state dl
+      - can i apply with my license from india
+      - does it matter what state issued my license
+      - how does it work with a new york license
+      - do yall take oklahoma licenses
+      - what do i do if my license is from another country
+      - is any us license fine
+      - will u turn down an arizona licence
+      - where does my license need to be from
+      - tell me about using a non local license
+      - im military with a georgia license is that ok
+      - do i have to get a colorado one first
+
+  - intent: faq_temporary_license
+    examples: |
+      - do you accept a temporary license
+      - can i use my paper license
+      - is a learners permit ok
+      - do i need the plastic card
+      - what if i only have the temp from the dmv
+      - Is an interim license acceptable?
+      - can i drive with a permit
+      - do i have to wait for my hard copy license
+      - will the paper one work til my card comes
+      - whats the rule on temp licenses
+      - are paper licenses rejected
+      - how long can i use a temporary license
+      - does a permit count as a license
+      - just renewed and got a printout is that enough
+      - need to know if a temp dl is accepted
+      - what about a learner permit
+      - Must I have the permanent license to apply?
+      - temporary license policy
+      - can i upload the dmv paper instead of the card
+      - is a temp license a problem
+      - do u take instruction permits
+      - what do i do while my real license is in the mail
+      - is my temperary license good until it expires
+      - how do i apply with just a paper license
+      - are permits not allowed
+      - which temporary licenses count
+      - would a replacement slip from dps work as my license
+      - tell me if i can start on a temp
+      - can a student driver with a permit sign up
+      - do i need a full license or is a permit enough
+
+  - intent: faq_insurance_rules
+    examples: |
+      - what insurance do i need
+      - do i need commercial insurance
+      - is liability enough
+      - does it have to be full coverage
+      - does my name have to be on the policy
+      - can i use my regular insurance
+      - What are the insurance requirements?
+      - do i need rideshare insurance
+      - can i drive without insurance
+      - what kind of coverage is required
+      - is personal auto ok
+      - do i have to have my own insurance
+      - what has to be on the insurance card
+      - need to know what policy to buy
+      - is liability only a problem
+      - does the car need to be listed on the insurance
+      - Is a business auto policy mandatory?
+      - insurance requirments
+      - can i get by with basic coverage
+      - what if im not named on the insurance
+      - which type of insurance do u accept
+      - do i gotta upgrade my policy
+      - how much coverage do i need
+      - is comprehensive and collision required
+      - will my normal geico policy do
+      - what should my proof of insurance show
+      - tell me the insurance rules
+      - do i need special insurance for this
+      - liability or full coverage
+      - what sort of car insurance should i get for this
+
+  - intent: faq_trip_insurance
+    examples: |
+      - am i covered during trips
+      - do you insure drivers on a ride
+      - who covers me if i crash with a passenger
+      - are my riders insured
+      - does juniper provide insurance
+      - Am I on my own if there is an accident during a trip?
+      - what insurance do you provide
+      - whose insurance applies on a ride
+      - is there company coverage while im driving someone
+      - what happens if i get hit during a ride
+      - are passengers covered
+      - does the company have insurance for us
+      - trip insurance
+      - need to know im protected on rides
+      - am i uninsured while on a fare
+      - who pays if a rider gets hurt in a wreck
+      - What coverage does Juniper Rides give during trips?
+      - do yall cover accidents on the job
+      - is it only my insurance when i have a passenger
+      - how am i insured while working a trip
+      - will ur policy cover me mid ride
+      - tell me about your coverage for drivers
+      - do i have to buy separate cover for my passengers
+      - what if someone rear ends me with a customer in the car
+      - does your insurence kick in on trips
+      - who insures the passengers
+      - are riders left without coverage
+      - how does accident coverage work on a ride
+      - is every trip insured
+      - info on the insurance you guys carry
+
+  - intent: faq_registration
+    examples: |
+      - what is a vehicle registration
+      - can i use my title instead
+      - is the registration the same as the title
+      - does the registration have to be current
+      - is expired registration ok
+      - what does the registration look like
+      - Which document counts as the registration?
+      - do i really need the registration
+      - will a title work
+      - what should the registration show
+      - is registration the paper with the vin and plate
+      - can i send the pink slip instead of registration
+      - whats the difference between title and registration
+      - need to know what paper the registration is
+      - do my tags have to be up to date
+      - what info is on a registration
+      - Would you accept a registration that lapsed last month?
+      - registration requirements
+      - is the title not enough
+      - which paper in my glovebox is the registration
+      - does the reg need to show the vin
+      - what counts as proof of registration
+      - can i sign up with expired tags
+      - is the registration from the state
+      - what do u need to see on my regestration
+      - explain what car registration is
+      - do i have to renew my registration first
+      - who issues the registration document
+      - title or registration which one do you want
+      - is a bill of sale ok in place of registration
+
+  - intent: faq_inspection_where
+    examples: |
+      - where do i get the inspection
+      - can my own mechanic do the inspection
+      - do i need an appointment for the inspection
+      - can i walk in for inspection
+      - does it have to be at your inspection site
+      - Where are the inspection locations?
+      - nearest inspection place
+      - can i get inspected at jiffy lube
+      - how do i book an inspection
+      - send me the list of inspection sites
+      - who does the inspections
+      - will any shop do for the inspection
+      - do i have to schedule the inspection ahead
+      - i need an address for the inspection
+      - where do i take my car to get checked
+      - can the dealer inspect it
+      - Are walk-ins accepted at the inspection sites?
+      - which shops are partners
+      - is inspection only at partner sites
+      - inspection locations chicago
+      - can i just show up to get inspected
+      - were do i go for inspection
+      - do u come to my house to inspect
+      - how do i find an approved inspection station
+      - should i call ahead to the inspection place
+      - what garage should i go to
+      - can i do the inspection anywhere
+      - looking for a place to get my car inspected
+      - is there a list of places for inspection
+      - am i stuck using your inspection shops
+
+  - intent: faq_inspection_cost
+    examples: |
+      - how much is the inspection
+      - is the inspection free
+      - do i have to pay for the inspection
+      - who pays for the inspection
+      - does the inspection cost anything
+      - What is the inspection fee?
+      - inspection price
+      - do i pay at the shop
+      - is it 20 bucks for the inspection
+      - do yall cover the inspection
+      - how much money should i bring to the inspection
+      - is the inspection expensive
+      - where do i pay for the inspection
+      - need to know the cost of the car check
+      - will the inspection be under 50
+      - whats the inspection run in denver
+      - Is there a charge for the vehicle inspection?
+      - do i prepay the inspection online
+      - how do i pay for inspection
+      - can i get inspected without paying
+      - is the inspection on me
+      - how much dose inspection cost
+      - what will the shop charge me
+      - when do i pay the inspection fee
+      - does juniper pay the inspection site
+      - cost to get the car inspected
+      - is the inspection fee out of pocket
+      - tell me what the inspection costs
+      - inspection is no charge right
+      - whats the damage for the inspection $ wise
+
+  - intent: faq_inspection_checks
+    examples: |
+      - what do they check at the inspection
+      - how long does the inspection take
+      - do they check brakes
+      - will they look at my tires
+      - is the inspection quick
+      - What does the vehicle inspection cover?
+      - does the inspection take all day
+      - inspection checklist
+      - do they test the lights
+      - can i do the inspection on my lunch break
+      - what are they looking for on the car
+      - are windows part of the inspection
+      - how many minutes is the inspection
+      - need to know what gets inspected
+      - will the inspection take over an hour
+      - do they skip the seat belts
+      - What should I check on my car before the inspection?
+      - what happens at the inspection
+      - do they look at the windshield
+      - how much time should i set aside for inspection
+      - is it just a brake check
+      - whats involved in the inpsection
+      - will they check for a burnt out headlight
+      - how thorough is the inspection
+      - is the inspection done in half an hour
+      - what parts do they inspect
+      - tell me what the mechanic goes over
+      - does tire tread get checked
+      - how long will i be at the inspection shop
+      - do they inspect the engine too
+
+  - intent: faq_inspection_failed
+    examples: |
+      - what if my car fails inspection
+      - can i redo the inspection
+      - is a failed inspection final
+      - do i get a second chance on the inspection
+      - what happens if it doesnt pass
+      - Can my car be inspected again after repairs?
+      - am i disqualified if the car fails
+      - car failed what do i do now
+      - can i fix it and go back
+      - how do i get a reinspection
+      - do i need a different car if it fails
+      - is the inspection one shot only
+      - failed on tires can i try again
+      - need to know my options after a failed inspection
+      - what do i do about a failed inspection
+      - will failing inspection end my application
+      - What is the process if the vehicle does not pass?
+      - reinspection rules
+      - can they recheck it once i replace the bulb
+      - do i have to start over if my car flunks
+      - is a second inspection allowed
+      - what if they find something wrong with my car
+      - how does it work if i fail the inspeciton
+      - am i done if the brakes dont pass
+      - could i bring it back after fixing the window
+      - what now that the shop failed my car
+      - tell me what happens when a car fails
+      - can i still drive for u later if it fails inspection first
+      - is there no retry on inspections
+      - they failed my car how can i get it passed
+
+  - intent: faq_photo
+    examples: |
+      - what are the photo requirements
+      - can i use a selfie
+      - can i wear a hat in my picture
+      - do i have to take off my hijab for the photo
+      - are sunglasses ok in the pic
+      - What kind of profile photo do you need?
+      - does it have to be a professional photo
+      - can my kid be in the picture
+      - profile pic rules
+      - is a turban allowed in the photo
+      - what should my picture look like
+      - does my whole face need to show
+      - do i need to be alone in the photo
+      - need to know what pic to use
+      - are hats banned in the profile photo
+      - how should i take the profile picture
+      - May I wear a religious head covering in my photo?
+      - will a group photo work
+      - what cant i wear in the pic
+      - is a selfie not allowed
+      - do i gotta remove my cap for the picture
+      - what makes a good driver photo
+      - can i cover part of my face in the pic
+      - tell me the rules for the headshot
+      - which photos are accepted for the profile
+      - is a pic with my wife fine
+      - any guidelines for the profile foto
+      - do my shades have to come off
+      - what type of picture of me do u want
+      - can i keep my kippah on for the photo
+
+  - intent: faq_test
+    examples: |
+      - what is the city test
+      - how many questions is the test
+      - is the test online
+      - do i have to go somewhere for the test
+      - how long is the test
+      - Is the city test multiple choice?
+      - whats on the test
+      - where do i take the test
+      - is it a driving test
+      - send me the test link
+      - does the test take an hour
+      - can i take the test from home
+      - what should i study for the quiz
+      - i need the link for the city exam
+      - are there essay questions
+      - is the test about local rules
+      - What topics does the exam cover?
+      - city test info
+      - do i take the exam in person
+      - how do i take the city test
+      - is the quiz short
+      - will it ask about safety
+      - what kind of test is it
+      - can i finish the test in 20 min
+      - how many minutes does the quiz take
+      - is there a road test part
+      - tell me about the tset
+      - whats the format of the exam
+      - is it more than 20 questions
+      - where can i find the city quiz
+
+  - intent: faq_test_retake
+    examples: |
+      - can i retake the test
+      - what if i fail the test
+      - how many tries do i get on the test
+      - does it cost to retake the test
+      - is the retake free
+      - Is there a limit on test attempts?
+      - do i only get one shot at the quiz
+      - failed the test can i do it again
+      - am i out if i fail the exam
+      - how much is a retest
+      - what happens if i dont pass the city test
+      - can i take the quiz as many times as i want
+      - need another try at the test
+      - is there a fee for a second attempt
+      - how do i redo the city test
+      - are retakes unlimited
+      - What is the retake policy?
+      - will failing the test disqualify me
+      - can i try the exam a third time
+      - test retakes
+      - do i pay each time i take the test over
+      - how many times can u fail the quiz
+      - is a failed test final
+      - flunked the quiz what now
+      - do i get a do over on the test
+      - i want to take the test again
+      - whats the max attempts for the exam
+      - tell me about retaking the tset
+      - are second tries on the test not allowed
+      - what are my options after failing the city test
+
+  - intent: faq_first_trip
+    examples: |
+      - how do i start driving
+      - how do i get my first ride
+      - can i drive before im approved
+      - do i have to wait for approval to drive
+      - how do i go online
+      - What do I do to receive trip requests?
+      - do i just tap go
+      - can i take rides while my application is pending
+      - how do i get passengers
+      - what button do i press to start
+      - do requests come thru the app
+      - can i start right after approval
+      - need to know how to begin taking trips
+      - is approval required before my first trip
+      - how does the first trip work
+      - once approved how do i start
+      - May I begin driving while I wait for the review?
+      - where is the go button
+      - do i need to call dispatch to get rides
+      - getting first ride request
+      - can i do a few trips before the check clears
+      - how do i turn on ride requests
+      - is driving before approval not allowed
+      - how do riders get sent to me
+      - what do i do in the app to start working
+      - do i open the app to get trips
+      - tell me how to do my frist ride
+      - can i go online without being approved
+      - how do i pick up my first customer
+      - after im accepted can i just hit go
+
+  - intent: faq_phone
+    examples: |
+      - what phone do i need
+      - does the app work on android
+      - do i need an iphone
+      - can i use a flip phone
+      - do i need a data plan
+      - Where do I download the driver app?
+      - is a smartphone required
+      - send me the app link
+      - will my samsung work
+      - can i do it with wifi only
+      - which phones are supported
+      - is there an iphone app
+      - how do i get the app
+      - i need the link to install the app
+      - does it have to be an android
+      - phone requirements
+      - Can I drive without a smartphone?
+      - what app do i download
+      - is a google pixel ok
+      - do i have to have mobile data
+      - where can i find the driver app
+      - can i use a tablet instead of a phone
+      - what kind of device do i need
+      - is the app apple only
+      - would a motorola run the app
+      - how do i instal the driver app
+      - tell me what phone plan i need
+      - is there an app for drivers
+      - what cell do i have to have
+      - can i get by with no data on my phone
+
+  - intent: faq_cities
+    examples: |
+      - what cities are you in
+      - do you operate in houston
+      - are you in denver
+      - is it only austin
+      - where can i drive
+      - Which markets does Juniper Rides serve?
+      - do yall have drivers in dallas
+      - can i drive in chicago
+      - list of cities
+      - is juniper available in miami
+      - are you nationwide
+      - where do you operate
+      - need to know if youre in my city
+      - do i have to be in texas
+      - what areas do u cover
+      - any service in california
+      - Are you available outside of Austin?
+      - which states are you in
+      - can i work in phoenix
+      - so youre not in atlanta?
+      - what locations are hiring drivers
+      - is it just three cities
+      - where is juniper rides available
+      - do u run in new york
+      - tell me the citys you serve
+      - what other cities do you have
+      - are yall in colorado
+      - how many cities are you in
+      - can i sign up to drive in seattle
+      - what towns can drivers work in
+
+  - intent: faq_deadline
+    examples: |
+      - is there a deadline
+      - can i finish later
+      - how long do i have to complete this
+      - will my application expire
+      - do i have to finish today
+      - Is my progress saved?
+      - when is everything due
+      - will i lose my progress if i stop
+      - can i pick this up next month
+      - do i have to start over if i wait
+      - whats the last day to finish
+      - is there a time limit on signing up
+      - can i take my time
+      - need to know how long my application stays open
+      - how many days do i get to send everything
+      - what happens if i dont finish this week
+      - By when must I complete the steps?
+      - application deadline
+      - is there a rush
+      - can i pause and come back
+      - will u delete my application if i take too long
+      - does it save where i left off
+      - what if i need a few weeks to get it all done
+      - when do the documents have to be in by
+      - is it ok to finish after my vacation
+      - how long can i put this on hold
+      - tell me the cut off date to apply
+      - do i gotta do it all at once
+      - whats the dealine
+      - is it too late to finish my signup
+
+  - intent: faq_bot
+    examples: |
+      - are you a bot
+      - is this a real person
+      - am i talking to a human
+      - who am i texting
+      - are you ai
+      - Is this an automated system?
+      - r u a robot
+      - what are you
+      - bot or human
+      - is someone actually reading this
+      - are you real
+      - is this chatgpt
+      - who is this
+      - i want to know if this is a machine
+      - are these auto replies
+      - is there a person typing these
+      - Am I speaking with a live agent?
+      - you a computer?
+      - youre not human are you
+      - who am i chatting with
+      - are u an actual employee or software
+      - what kind of assistant is this
+      - is this thing automated
+      - tell me if youre a bot
+      - you sound like a robot are you one
+      - whos on the other end
+      - is this a chat bot
+      - person or program
+      - am i texting a real recruiter
+      - who or what is answering me
