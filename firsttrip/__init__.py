@@ -1,0 +1,1 @@
+"""An onboarding assistant for ride-share drivers."""

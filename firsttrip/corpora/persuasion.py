@@ -1,0 +1,20 @@
+"""Persuasion for Good (Wang et al. 2019). The persuader counts as the agent."""
+
+from itertools import groupby
+from pathlib import Path
+
+from firsttrip.corpora.dialogue import Dialogue, Turn
+from firsttrip.corpora.source import Source
+
+SOURCE = Source("persuasion_for_good", "https://gitlab.com/ucdavisnlp/persuasionforgood")
+
+
+def read(corpora: Path) -> list[Dialogue]:
+    dialogues = []
+    for name, rows in groupby(SOURCE.rows(corpora, r"full_dialog\.csv"), lambda row: row["B2"]):
+        turns = (
+            Turn("agent" if role == "0" else "user", " ".join(row["Unit"] for row in sentences))
+            for role, sentences in groupby(rows, lambda row: row["B4"])
+        )
+        dialogues.append(Dialogue(name, tuple(turns)))
+    return dialogues

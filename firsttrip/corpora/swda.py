@@ -1,0 +1,15 @@
+"""Switchboard (Stolcke et al. 2000) with its dialogue acts. For studies only."""
+
+from pathlib import Path
+
+from firsttrip.corpora.dialogue import Dialogue, Turn
+from firsttrip.corpora.source import Source
+
+SOURCE = Source("swda", "https://github.com/NathanDuran/Switchboard-Corpus")
+
+
+def read(corpora: Path, split: str = "(train|val|test)") -> list[Dialogue]:
+    return [
+        Dialogue(name, tuple(Turn(*line.split("|")[:3]) for line in text.splitlines() if line))
+        for name, text in SOURCE.texts(corpora, rf"{split}/\w+\.txt")
+    ]

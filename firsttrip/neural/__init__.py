@@ -1,0 +1,1 @@
+"""Transformers and the training loop that all the models share."""

@@ -1,0 +1,99 @@
+"""From TensorFlow functions of named weights to ONNX files, and from the files back to the weights."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+import tensorflow as tf
+import tf2onnx
+from onnx import helper, numpy_helper
+
+from firsttrip.neural.layers import Tensors
+from firsttrip.neural.shape import Arrays
+
+_WORD_STEPS = 127
+_KERNEL_STEPS = 63  # a full byte overflows in the integer products of processors without VNNI
+
+
+def convert(
+    function: Callable[[Tensors, Tensors], Tensors], weights: Arrays, inputs: dict[str, tf.TensorSpec]
+) -> onnx.ModelProto:
+    """A float model whose initializers keep the weights' names."""
+    # The weights go in as inputs and become initializers afterwards, or the converter would rename and fold them.
+    names = {f"weight_{index}": name for index, name in enumerate(weights)}
+    signature = [
+        {name: tf.TensorSpec(weights[name].shape, tf.float32, name=alias) for alias, name in names.items()},
+        {name: tf.TensorSpec(spec.shape, spec.dtype, name=name) for name, spec in inputs.items()},
+    ]
+    model, _ = tf2onnx.convert.from_function(tf.function(function), signature, opset=17)
+    graph = model.graph
+    for node in graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+        if node.op_type == "GlobalAveragePool":  # the converter's spelling hides layer norms from ONNX Runtime
+            node.CopyFrom(helper.make_node("ReduceMean", node.input, node.output, axes=[-1]))
+    used = {name for node in graph.node for name in node.input}
+    kept = [value for value in graph.input if value.name in used]
+    del graph.input[:]
+    graph.input.extend(kept)
+    graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items() if name in used)
+    return model
+
+
+def save_int8(model: onnx.ModelProto, path: Path) -> None:
+    """Write the model with its word embeddings and its layers' matrices as 8-bit integers."""
+    graph = model.graph
+    arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    nodes = []
+    for node in graph.node:
+        if node.op_type == "MatMul" and node.input[1].endswith(".kernel") and node.input[1] != "head.kernel":
+            nodes += _integer_product(*node.input, node.output[0])
+            if node.input[1] in arrays:
+                arrays |= _pack(node.input[1], arrays.pop(node.input[1]), 0, _KERNEL_STEPS)
+        elif node.op_type == "Gather" and node.input[0] == "words":
+            arrays |= _pack("words", arrays.pop("words"), 1, _WORD_STEPS)
+            nodes += [
+                helper.make_node("Gather", ["words/values", node.input[1]], ["word_values"]),
+                helper.make_node("Gather", ["words/scales", node.input[1]], ["word_scales"]),
+                helper.make_node("Cast", ["word_values"], ["word_steps"], to=onnx.TensorProto.FLOAT),
+                helper.make_node("Mul", ["word_steps", "word_scales"], node.output),
+            ]
+        else:
+            nodes.append(node)
+    arrays |= {"activation_step": np.array(1 / 127, np.float32), "activation_zero": np.array(128, np.uint8)}
+    initializers = [numpy_helper.from_array(array, name) for name, array in arrays.items()]
+    small = helper.make_graph(nodes, "firsttrip", graph.input, graph.output, initializers)
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    onnx.save(helper.make_model(small, opset_imports=opsets, ir_version=model.ir_version), path)
+
+
+def read_weights(path: Path) -> Arrays:
+    """The named weights of a saved model, as floats."""
+    arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
+    weights = {}
+    for name, array in arrays.items():
+        if name.endswith("/values"):
+            name = name.removesuffix("/values")
+            weights[name] = array * arrays[f"{name}/scales"]
+        elif name.endswith((".kernel", ".bias", ".scale")) or name in ("words", "positions", "segment_kinds", "distances"):
+            weights[name] = array.copy()
+    return weights
+
+
+def _integer_product(values: str, kernel: str, result: str) -> list[onnx.NodeProto]:
+    """Each token is scaled alone: under one scale, DeBERTa's few huge activations flatten all the others."""
+    size, peak, unit, whole, product = (f"{result}/{part}" for part in ("size", "peak", "unit", "whole", "product"))
+    factors = [whole, f"{kernel}/values", "activation_step", f"{kernel}/scales", "activation_zero"]
+    return [
+        helper.make_node("Abs", [values], [size]),
+        helper.make_node("ReduceMax", [size], [peak], axes=[-1]),
+        helper.make_node("Div", [values, peak], [unit]),
+        helper.make_node("QuantizeLinear", [unit, "activation_step", "activation_zero"], [whole]),
+        helper.make_node("MatMulIntegerToFloat", factors, [product], domain="com.microsoft"),
+        helper.make_node("Mul", [product, peak], [result]),
+    ]
+
+
+def _pack(name: str, matrix: np.ndarray, axis: int, steps: int) -> Arrays:
+    scales = (np.maximum(np.abs(matrix).max(axis, keepdims=axis == 1), 1e-12) / steps).astype(np.float32)
+    return {f"{name}/values": np.round(matrix / scales).astype(np.int8), f"{name}/scales": scales}

@@ -1,0 +1,1 @@
+"""Steps, driver records and the conversation that fills them."""

@@ -1,0 +1,20 @@
+"""Text as the interpreter sees it. Letter case, punctuation and a greeting are gone, so they cannot change a label."""
+
+import re
+import unicodedata
+
+_GREETING = re.compile(
+    r"^(?:(?:hi+|hello+|hey+|hiya|heya|howdy|yo|greetings|good (?:morning|afternoon|evening|day))"
+    r"(?: there| again| team| guys)? )+"
+)
+_WORD = re.compile(r"\d+(?:[.:/]\d+)+|[^\W_]+")
+
+
+def plain(text: str) -> str:
+    letters = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    joined = re.sub(r"['’‘`]|(?<=\d),(?=\d{3}\b)", "", letters.lower())
+    return " ".join(_WORD.findall(joined))
+
+
+def plain_pair(question: str, answer: str) -> tuple[str, str]:
+    return plain(question), _GREETING.sub("", plain(answer))
