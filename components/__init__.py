@@ -1,1 +1,8 @@
 """Rasa graph components and the NLG client."""
+
+from firsttrip.components.answer_interpreter import AnswerInterpreter
+from firsttrip.components.clause_classifier import ClauseClassifier
+from firsttrip.components.question_detector import QuestionDetector
+from firsttrip.components.social_nlg import SocialNlg
+
+__all__ = ["AnswerInterpreter", "ClauseClassifier", "QuestionDetector", "SocialNlg"]

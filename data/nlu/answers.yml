@@ -3,19 +3,13 @@ version: "3.1"
 nlu:
   - intent: answer
     examples: |
-      - yes
-      - yep
-      - yeah
-      - yup
       - ya
-      - y
       - yes sir
       - yes maam
       - sure
       - of course
       - absolutely
       - definitely
-      - correct
       - thats right
       - i do
       - i did
@@ -33,11 +27,6 @@ nlu:
       - Yes, I have.
       - affirmative
       - finished that
-      - no
-      - nope
-      - nah
-      - n
-      - not yet
       - no sir
       - i dont
       - i didnt
@@ -458,3 +447,25 @@ nlu:
       - someone at your office took a copy
       - was wrong size at first but its in now
       - nothing left to do on that one
+
+  - intent: affirm
+    examples: |
+      - yes
+      - yep
+      - yeah
+      - yup
+      - yes I did
+      - yes i have
+      - yea
+      - y
+      - correct
+
+  - intent: deny
+    examples: |
+      - no
+      - nope
+      - nah
+      - not yet
+      - no i havent
+      - no I did not
+      - n

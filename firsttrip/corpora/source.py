@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from firsttrip.errors import InputError
 
@@ -27,10 +28,12 @@ class Source:
             for suffix in ("", ".tar.xz", ".zip", "-main", "-master"):
                 if found := sorted(_members(corpora / f"{name}{suffix}", wanted)):
                     return [(path, data.decode("utf-8-sig")) for path, data in found]
-        raise InputError(f"The corpus {self.name} is missing. Download it from {self.address} into {corpora / self.name}.")
+        raise InputError(
+            f"The corpus {self.name} is missing. Download it from {self.address} into {corpora / self.name}."
+        )
 
     def rows(self, corpora: Path, pattern: str, separator: str = ",", quoted: bool = True) -> list[dict[str, str]]:
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         return [
             row
             for _, text in self.texts(corpora, pattern)

@@ -10,6 +10,11 @@ SOURCE = Source("swda", "https://github.com/NathanDuran/Switchboard-Corpus")
 
 def read(corpora: Path, split: str = "(train|val|test)") -> list[Dialogue]:
     return [
-        Dialogue(name, tuple(Turn(*line.split("|")[:3]) for line in text.splitlines() if line))
+        Dialogue(name, tuple(_turn(line) for line in text.splitlines() if line))
         for name, text in SOURCE.texts(corpora, rf"{split}/\w+\.txt")
     ]
+
+
+def _turn(line: str) -> Turn:
+    speaker, text, act = line.split("|")
+    return Turn(speaker, text, act)

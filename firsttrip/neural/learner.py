@@ -1,7 +1,7 @@
 """AdamW on named weights, in TensorFlow."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import tensorflow as tf
@@ -16,11 +16,12 @@ _MOMENTUM, _VARIANCE_MOMENTUM, _WEIGHT_DECAY = 0.9, 0.999, 0.01
 
 @dataclass(frozen=True)
 class Objective:
-    """A loss to minimise, and the weights to leave alone."""
+    """A loss to minimise, the weights to leave alone, and factors on the learning rate of others."""
 
     loss: Loss
     dropout: float = 0.1
     frozen: Collection[str] = ()
+    boosts: Mapping[str, float] = field(default_factory=dict)
 
     def update(self, state: Tensors, batch: Tensors, rate: tf.Tensor, step: tf.Tensor) -> tuple[Tensors, tf.Tensor]:
         """The entries of `state` that one step changes, and the loss before it. Steps count from 1."""
@@ -37,7 +38,8 @@ class Objective:
             mean = _MOMENTUM * state[f"mean/{name}"] + (1 - _MOMENTUM) * gradient
             variance = _VARIANCE_MOMENTUM * state[f"variance/{name}"] + (1 - _VARIANCE_MOMENTUM) * gradient**2
             decay = _WEIGHT_DECAY * weight if name.endswith(".kernel") else 0.0
-            changed[name] = weight - rate * (correction * mean / (tf.sqrt(variance) + 1e-8) + decay)
+            direction = correction * mean / (tf.sqrt(variance) + 1e-8) + decay
+            changed[name] = weight - rate * self.boosts.get(name, 1.0) * direction
             changed[f"mean/{name}"], changed[f"variance/{name}"] = mean, variance
         return changed, loss
 
@@ -57,8 +59,8 @@ class Learner:
         state = tf.nest.map_structure(tf.TensorSpec.from_tensor, self._state)
         batch = {name: _any_size(array) for name, array in examples.items()}
         scalars = [tf.TensorSpec([], tf.float32), tf.TensorSpec([], tf.int32)]
-        self._update = tf.function(objective.update, input_signature=[state, batch, *scalars])
-        self._loss = tf.function(lambda *inputs: objective.loss(*inputs, Dropout()), input_signature=[state, batch])
+        self._update = tf.function(objective.update, input_signature=[state, batch, *scalars], autograph=False)
+        self._loss = tf.function(lambda state, batch: objective.loss(state, batch, Dropout()), input_signature=[state, batch], autograph=False)
 
     def learn(self, batch: Arrays, rate: float, step: int) -> float:
         changed, loss = self._update(self._state, batch, rate, step)

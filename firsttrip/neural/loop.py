@@ -85,7 +85,8 @@ def take(examples: Arrays, rows: np.ndarray) -> Arrays:
 
 def _batches(rows: np.ndarray, examples: Arrays, size: int, random: np.random.Generator) -> list[np.ndarray]:
     """Shuffled batches of rows that are of like length, which halves the time spent on padding."""
-    lengths = np.sum([array.sum(1) for name, array in examples.items() if name.endswith("mask")], axis=0)
+    masks = [array.sum(1) for name, array in examples.items() if name.endswith("mask")]
+    lengths = np.sum(masks, axis=0) if masks else np.zeros(rows.max() + 1)
     shuffled = random.permutation(rows)
     batches = []
     for start in range(0, len(shuffled), size * _BATCHES_SORTED_TOGETHER):

@@ -26,7 +26,7 @@ def convert(
         {name: tf.TensorSpec(weights[name].shape, tf.float32, name=alias) for alias, name in names.items()},
         {name: tf.TensorSpec(spec.shape, spec.dtype, name=name) for name, spec in inputs.items()},
     ]
-    model, _ = tf2onnx.convert.from_function(tf.function(function), signature, opset=17)
+    model, _ = tf2onnx.convert.from_function(tf.function(function, autograph=False), signature, opset=17)
     graph = model.graph
     for node in graph.node:
         node.input[:] = [names.get(name, name) for name in node.input]
@@ -47,7 +47,7 @@ def save_int8(model: onnx.ModelProto, path: Path) -> None:
     nodes = []
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1].endswith(".kernel") and node.input[1] != "head.kernel":
-            nodes += _integer_product(*node.input, node.output[0])
+            nodes += _integer_product(node.input[0], node.input[1], node.output[0])
             if node.input[1] in arrays:
                 arrays |= _pack(node.input[1], arrays.pop(node.input[1]), 0, _KERNEL_STEPS)
         elif node.op_type == "Gather" and node.input[0] == "words":
@@ -75,7 +75,12 @@ def read_weights(path: Path) -> Arrays:
         if name.endswith("/values"):
             name = name.removesuffix("/values")
             weights[name] = array * arrays[f"{name}/scales"]
-        elif name.endswith((".kernel", ".bias", ".scale")) or name in ("words", "positions", "segment_kinds", "distances"):
+        elif name.endswith((".kernel", ".bias", ".scale")) or name in (
+            "words",
+            "positions",
+            "segment_kinds",
+            "distances",
+        ):
             weights[name] = array.copy()
     return weights
 

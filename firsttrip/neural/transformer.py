@@ -61,7 +61,13 @@ class Transformer:
         # Frozen word embeddings save time, and keep words that training never saw in step with the rest.
         lower = ["words"]
         if frozen_layers:
-            lower += ["positions", "segment_kinds", "distance", "embedding_norm", *(f"{i}." for i in range(frozen_layers))]
+            lower += [
+                "positions",
+                "segment_kinds",
+                "distance",
+                "embedding_norm",
+                *(f"{i}." for i in range(frozen_layers)),
+            ]
         return Objective(loss, frozen={name for name in self.weights if name.startswith(tuple(lower))})
 
     def fit(
@@ -72,11 +78,15 @@ class Transformer:
 
     def outputs(self, texts: Sequence[tokens.Text]) -> np.ndarray:
         weights = tf.nest.map_structure(tf.constant, self.weights)
-        run = tf.function(lambda weights, batch: self._forward(weights, batch)["output"], reduce_retracing=True)
+        run = tf.function(
+            self._forward,
+            input_signature=[tf.nest.map_structure(tf.TensorSpec.from_tensor, weights), _INPUTS],
+            autograph=False,
+        )
         examples = self.examples(texts)
         order = np.argsort(examples["mask"].sum(1))
         parts = [run(weights, loop.take(examples, order[first : first + 64])) for first in range(0, len(order), 64)]
-        return np.concatenate(parts)[np.argsort(order)]
+        return np.concatenate([part["output"] for part in parts])[np.argsort(order)]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

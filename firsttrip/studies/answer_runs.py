@@ -55,7 +55,9 @@ def plan(settings: Settings) -> list[Run]:
     """Every cell of Table 4. Only its last row tries every alpha, and the others take the middle one."""
     usual = settings.alphas[len(settings.alphas) // 2]
     runs = [Run(gold) for gold in GOLD_SETS]
-    runs += [Run(gold, extra, alpha) for alpha in (None, usual) for extra in (*NEW_DOMAINS, "all") for gold in GOLD_SETS]
+    runs += [
+        Run(gold, extra, alpha) for alpha in (None, usual) for extra in (*NEW_DOMAINS, "all") for gold in GOLD_SETS
+    ]
     runs += [Run(GOLD_SETS[-1], "all", alpha) for alpha in settings.alphas if alpha != usual]
     return runs + [Run(GOLD_SETS[-1], "all", size=size) for size in settings.sizes]
 

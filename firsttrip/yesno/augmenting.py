@@ -35,7 +35,9 @@ def mistype(text: str, chance: random.Random) -> str:
         return text
     word = chance.choice(words)
     at = chance.randrange(word.start() + 1, word.end() - 1)
-    return text[:at] + chance.choice([text[at + 1], text[at] * 2 + text[at + 1], text[at + 1] + text[at]]) + text[at + 2 :]
+    return (
+        text[:at] + chance.choice([text[at + 1], text[at] * 2 + text[at + 1], text[at + 1] + text[at]]) + text[at + 2 :]
+    )
 
 
 def thresholds(count: int, chance: random.Random) -> Iterator[Pair]:
@@ -53,7 +55,8 @@ def _age(chance: random.Random) -> Pair:
     limit = chance.choice([18, 19, 20, 21, 21, 21, 22, 23, 24, 25, 25])
     age = chance.choice([limit + chance.randint(-3, 3), chance.randint(15, 30), chance.randint(15, 79)])
     questions = dict.fromkeys(
-        [f"Are you at least {limit} years old?", f"Are you {limit} or older?", f"Have you turned {limit}?"], age >= limit
+        [f"Are you at least {limit} years old?", f"Are you {limit} or older?", f"Have you turned {limit}?"],
+        age >= limit,
     )
     answers = [f"{age}", f"im {age}", f"i am {age} years old", f"just turned {age}", f"turned {age} last month"]
     answers += [f"ill be {age + 1} in march", f"i turn {age + 1} next week", f"almost {age + 1}", f"{age} and a half"]
@@ -66,7 +69,10 @@ def _experience(chance: random.Random) -> Pair:
     unit, length, most = chance.choice([("week", 0.23, 12), ("month", 1, 24), ("year", 12, 6), ("year", 12, 40)])
     count = chance.randint(1, most)
     held = f"{chance.choice([count, _SPELT[count]]) if count < len(_SPELT) else count} {unit}{'s' * (count > 1)}"
-    questions = [f"Have you had a US driver's license for at least {span}?", f"Have you been driving for {span} or more?"]
+    questions = [
+        f"Have you had a US driver's license for at least {span}?",
+        f"Have you been driving for {span} or more?",
+    ]
     answers = [held, f"{held} now", f"got it {held} ago", f"had it for {held}", f"been driving {held}"]
     return _pair(chance, dict.fromkeys(questions, count * length >= years * 12), answers)
 
@@ -75,6 +81,8 @@ def _model_year(chance: random.Random) -> Pair:
     limit = chance.randint(2005, 2020)
     year = chance.choice([limit + chance.randint(-3, 3), chance.randint(1995, 2026)])
     car = chance.choice(["camry", "civic", "altima", "prius", "ford fusion", "kia soul", "malibu", "model"])
-    questions = dict.fromkeys([f"Is your car a {limit} or newer?", f"Is the model year {limit} or later?"], year >= limit)
+    questions = dict.fromkeys(
+        [f"Is your car a {limit} or newer?", f"Is the model year {limit} or later?"], year >= limit
+    )
     answers = [f"{year}", f"its a {year}", f"{year} {car}", f"i drive a {year} {car}", f"its an {year % 100:02} {car}"]
     return _pair(chance, questions | {f"Is your car older than {limit}?": year < limit}, answers)

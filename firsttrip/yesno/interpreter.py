@@ -9,7 +9,7 @@ from firsttrip.neural.served import ServedModel
 from firsttrip.yesno.pairs import LABELS
 from firsttrip.yesno.plain import plain_pair
 
-THRESHOLD = 0.9
+THRESHOLD = 0.95
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,9 @@ def is_question_by_act(act: str) -> bool:
 def is_question_by_words(text: str) -> bool:
     """The relaxed lexical rule. The question mark is one of the more than three tokens."""
     found = words(text)
-    return text.rstrip().endswith("?") and len(found) >= 3 and WH_WORDS.isdisjoint(found) and bool(AUXILIARIES & {*found})
+    return (
+        text.rstrip().endswith("?") and len(found) >= 3 and WH_WORDS.isdisjoint(found) and bool(AUXILIARIES & {*found})
+    )
 
 
 def keyword_labels(answer: str) -> set[str]:

@@ -7,24 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from firsttrip import paths
 from firsttrip.corpora import circa, shippable
 from firsttrip.neural.loop import Schedule
 from firsttrip.neural.transformer import Transformer
-from firsttrip.tables import read_table
 from firsttrip.yesno import distant
 from firsttrip.yesno.blending import Blend
 from firsttrip.yesno.detector import LABELS
 from firsttrip.yesno.plain import plain
+from firsttrip.yesno.question_texts import Example, written
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-
-Example = tuple[str, bool]
-
-
-def written(split: str) -> list[Example]:
-    rows = read_table(paths.DATA / "questions" / f"{split}.tsv", ["text", "yes_no_question"])
-    return [(row["text"], row.choice("yes_no_question", ["true", "false"]) == "true") for row in rows]
 
 
 def gather(corpora: Path) -> tuple[list[Example], list[Example]]:

@@ -49,7 +49,9 @@ def gather(corpora: Path) -> TrainingSet:
         indirect = filter(None, map(distant.without_keyword, distant.label_direct_answers(found)))
         unlabelled += [plain_pair(*exchange) for exchange in found] + [pair.plain for pair in indirect]
     # A swap or a template can spell out a held-out pair by chance.
-    kept_out = {p.plain for p in (*splits.dev, *splits.test, *splits.new_questions, *held_out("dev"), *held_out("test"))}
+    kept_out = {
+        p.plain for p in (*splits.dev, *splits.test, *splits.new_questions, *held_out("dev"), *held_out("test"))
+    }
     templated = [pair for pair in augmenting.thresholds(5000, chance) if pair.plain not in kept_out]
     taken = kept_out | {pair.plain for pair in (*public, *written)}
     return TrainingSet(public, written, templated, sorted(set(unlabelled) - taken))

@@ -1,0 +1,25 @@
+export RASA_TELEMETRY_ENABLED = false
+
+# uv from the PATH, or else a copy of its own in .venv-tools.
+UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .venv-tools/bin/uv)
+
+.PHONY: chat test lint install
+
+chat: install
+	@.venv/bin/firsttrip shell $(ARGS)
+
+test: install
+	.venv/bin/pytest $(ARGS)
+
+lint: install
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	@$(UV) --version >/dev/null 2>&1 || python3 -m pip install --quiet --target .venv-tools uv
+	@test -x .venv/bin/python || $(UV) venv --python 3.10 .venv
+	$(UV) pip install --quiet --python .venv/bin/python --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,6 @@
+action_endpoint:
+  url: http://127.0.0.1:5055/webhook
+
+nlg:
+  type: firsttrip.components.SocialNlg
+  url: http://127.0.0.1:5056/nlg

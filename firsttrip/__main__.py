@@ -1,0 +1,3 @@
+from firsttrip.cli.main import main
+
+main()

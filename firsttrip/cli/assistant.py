@@ -1,0 +1,75 @@
+"""The commands that run the assistant, or show what it would say."""
+
+import os
+import sys
+import uuid
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from firsttrip.cli.options import Level, Model
+
+
+def shell(
+    politeness: Level = None,
+    positivity: Level = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show each reading and each reply's scores.")] = False,
+    driver: Annotated[str, typer.Option(help="Who you are. A driver goes on where they left off.")] = "shell",
+    new: Annotated[bool, typer.Option("--new", help="Be a new driver.")] = False,
+) -> None:
+    """Chat in `rasa shell`, with everything that it needs started and stopped around it."""
+    from firsttrip.cli.launcher import Launcher
+    from firsttrip.onboarding.project import Project
+    from firsttrip.onboarding.store import Store
+    from firsttrip.progress import console
+
+    chosen = {"POLITENESS": politeness, "POSITIVITY": positivity, "EXPLAIN": explain or None}
+    os.environ.update({f"FIRSTTRIP_{name}": str(value) for name, value in chosen.items() if value is not None})
+    project = Project.load()
+    driver = f"shell-{uuid.uuid4().hex[:8]}" if new else driver
+    known = Store().driver(driver)
+    with Launcher(project) as launcher:
+        launcher.start_helpers()
+        console.print(f"You are the driver {driver!r}" + (", as before. Use --new to start over." if known else "."))
+        status = launcher.run_shell(driver)
+    sys.exit(status)
+
+
+def nlg(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 5056,
+    host: str = "127.0.0.1",
+    domain: Annotated[Path | None, typer.Option(help="The domain file or folder, for Rasa's own requests.")] = None,
+    politeness: Level = None,
+    positivity: Level = None,
+    model: Model = None,
+) -> None:
+    """Run the NLG server alone: Rasa's protocol at /nlg."""
+    from firsttrip.nlg.server import create_app
+    from firsttrip.onboarding.project import find_folder
+    from firsttrip.onboarding.settings import Levels, Settings
+    from firsttrip.responses import Responses
+    from firsttrip.social import ReplyGenerator
+
+    if domain is None:
+        domain = Path("domain.yml") if Path("domain.yml").is_file() else find_folder() / "domain.yml"
+    settings = Settings.load(beside) if (beside := domain.parent / "settings.yml").is_file() else None
+    chosen = {"politeness": politeness, "positivity": positivity}
+    levels = (settings.social if settings else Levels()).copy(update={k: v for k, v in chosen.items() if v is not None})
+    facts = settings.facts_in(None) if settings else {}
+    app = create_app(Responses.load(domain, facts), levels, ReplyGenerator(model))
+    app.run(host, port, access_log=False, motd=False)
+
+
+def preview(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path("preview.html"),
+    model: Model = None,
+    seed: int = 0,
+) -> None:
+    """Write a page of every response at every level, with its scores, for sign-off."""
+    from firsttrip.nlg.preview import render
+    from firsttrip.onboarding.project import Project
+    from firsttrip.social import ReplyGenerator
+
+    output.write_text(render(Project.load(), ReplyGenerator(model), seed), encoding="utf-8")
+    print(output)

@@ -1,0 +1,81 @@
+"""The commands that measure the shipped models."""
+
+from collections.abc import Iterable
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from firsttrip.cli.options import CORPORA, Corpora, Encoder, Model
+
+app = typer.Typer(help="Measure a model on held-out data.", no_args_is_help=True)
+
+PublicCorpora = Annotated[
+    Path | None, typer.Option(envvar="FIRSTTRIP_CORPORA", help="The folder of public corpora, to measure on those too.")
+]
+
+
+class Split(str, Enum):
+    dev = "dev"
+    test = "test"
+
+
+def print_tables(tables: Iterable[object]) -> None:
+    print(*tables, sep="\n")
+
+
+@app.command()
+def interpreter(corpora: PublicCorpora = None, model: Model = None, split: Split = Split.test) -> None:
+    """Accuracy, F1, confidence and errors of the answer interpreter."""
+    from firsttrip.studies.interpreter_figures import run
+    from firsttrip.yesno import AnswerInterpreter
+
+    print_tables(run(AnswerInterpreter(model), corpora, split.value))
+
+
+@app.command()
+def detector(corpora: PublicCorpora = None, model: Model = None, split: Split = Split.test) -> None:
+    """Precision and recall of the question detector, beside the paper's rules."""
+    from firsttrip.studies import detection
+    from firsttrip.yesno.question_texts import written
+
+    sets = {"SMS-style": written(split.value), **(detection.gold_acts(corpora) if corpora else {})}
+    detectors = {"relaxed rules": detection.by_rule, "detector": detection.shipped_detector(model)}
+    print_tables([detection.score_table("Yes-no questions", detectors, sets)])
+
+
+@app.command()
+def intents(split: Split = Split.test) -> None:
+    """How often common questions get their answer, and off-topic texts none."""
+    from firsttrip.onboarding.project import Project
+    from firsttrip.studies.intent_figures import run
+
+    print_tables(run(Project.load(), split.value))
+
+
+@app.command()
+def generator(
+    model: Model = None,
+    judge: Annotated[Path | None, typer.Option(help="The folder that `firsttrip train judge` wrote.")] = None,
+    split: Split = Split.test,
+    replies: Annotated[Path | None, typer.Option(help="A JSON Lines file to write every reply to.")] = None,
+) -> None:
+    """How far and how separately the two controls move the replies."""
+    from firsttrip.social import ReplyGenerator
+    from firsttrip.studies.generator_figures import run
+
+    print_tables(run(ReplyGenerator(model), judge, split.value, replies))
+
+
+@app.command()
+def politeness(
+    corpora: Corpora = CORPORA,
+    transformer: Annotated[bool, typer.Option(help="Cross-validate the judge too: hours without a GPU.")] = False,
+    encoder: Encoder = None,
+    judge: Annotated[Path | None, typer.Option(help="A trained judge, to score the paper's examples with.")] = None,
+) -> None:
+    """Accuracy of the politeness models, in and across domains, and their scores of the paper's examples."""
+    from firsttrip.studies.politeness import run
+
+    print_tables(run(corpora, transformer, encoder, judge))

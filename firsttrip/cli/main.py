@@ -1,0 +1,44 @@
+"""The `firsttrip` command. Each command imports what it needs when it runs, so that all of them start quickly."""
+
+import os
+import sys
+import warnings
+
+import typer
+
+from firsttrip.cli import assistant, evaluate, rows, study, train
+from firsttrip.errors import InputError
+from firsttrip.progress import console
+
+_EXTRAS = {"huggingface_hub": "train", "onnx": "train", "tf2onnx": "train", "gensim": "studies", "sacrebleu": "studies"}
+
+app = typer.Typer(
+    help="An assistant that takes ride-share drivers from sign-up to their first trip.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (assistant.shell, assistant.nlg, assistant.preview, rows.detect, rows.interpret, rows.score, rows.reply):
+    app.command()(command)
+app.command()(train.adapt)
+app.add_typer(train.app, name="train")
+app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(study.app, name="study")
+
+
+def main() -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    warnings.simplefilter("ignore", DeprecationWarning)
+    try:
+        app()
+    except InputError as error:
+        console.print(f"Error: {error}")
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        console.print(f"Error: this command needs {error.name}. Install firsttrip[{_EXTRAS[error.name]}].")
+        sys.exit(2)
+    except OSError as error:
+        console.print(f"Error: {error}")
+        sys.exit(1)

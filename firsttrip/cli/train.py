@@ -1,0 +1,118 @@
+"""The commands that make models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from firsttrip import paths
+from firsttrip.cli.options import CORPORA, Corpora, Encoder, Model, Output
+from firsttrip.errors import InputError
+
+app = typer.Typer(help="Rebuild a shipped model. An interrupted run resumes.", no_args_is_help=True)
+
+Destination = Annotated[
+    Path | None, typer.Option("--output", "-o", help="The folder to write. Default: in FIRSTTRIP_HOME/models.")
+]
+
+
+def _folder(output: Path | None, name: str) -> Path:
+    folder = output or paths.home() / "models" / name
+    folder.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not waste a long run
+    return folder
+
+
+@app.command()
+def interpreter(
+    corpora: Corpora = CORPORA,
+    output: Destination = None,
+    encoder: Encoder = None,
+    teacher: Annotated[bool, typer.Option(help="Distil from a larger model, which takes most of the time.")] = True,
+) -> None:
+    """The answer interpreter."""
+    from firsttrip.yesno.train_interpreter import STUDENT, TEACHER, train
+
+    train(corpora, folder := _folder(output, "interpreter"), encoder or STUDENT, TEACHER if teacher else None)
+    print(folder)
+
+
+@app.command()
+def detector(corpora: Corpora = CORPORA, output: Destination = None, encoder: Encoder = None) -> None:
+    """The question detector."""
+    from firsttrip.yesno.train_detector import ENCODER, train
+
+    train(corpora, folder := _folder(output, "detector"), encoder or ENCODER)
+    print(folder)
+
+
+@app.command()
+def generator(
+    log: Annotated[Path | None, typer.Argument(help="A conversation log, to tune the shipped model on.")] = None,
+    corpora: Corpora = CORPORA,
+    output: Destination = None,
+) -> None:
+    """The serving generator: from the start, or tuned on your own agents' replies."""
+    from firsttrip.progress import console
+    from firsttrip.social.train_generator import train, tune
+
+    folder = _folder(output, "generator")
+    if log:
+        console.print(f"Tuned on {tune(log, folder):,} replies. Read `firsttrip preview --model {folder}` before use.")
+    else:
+        train(corpora, folder)
+    print(folder)
+
+
+@app.command()
+def politeness(corpora: Corpora = CORPORA, output: Destination = None) -> None:
+    """The politeness SVM."""
+    from firsttrip.corpora.politeness import read
+    from firsttrip.social.train_politeness import fit
+
+    fit(read(corpora)).save(folder := _folder(output, "politeness"))
+    print(folder)
+
+
+@app.command()
+def judge(corpora: Corpora = CORPORA, output: Destination = None, encoder: Encoder = None) -> None:
+    """The second judge of politeness, which only `evaluate generator` uses. It is not shipped."""
+    from firsttrip.corpora.politeness import read
+    from firsttrip.social.judge import ENCODER, fit
+
+    fit(read(corpora), encoder or ENCODER).save(folder := _folder(output, "judge"))
+    print(folder)
+
+
+@app.command()
+def sentences(output: Destination = None) -> None:
+    """The intent classifier's sentence encoder: all-MiniLM-L6-v2, unchanged but for 8-bit weights."""
+    from firsttrip.neural.transformer import Transformer
+
+    Transformer.pretrained("sentence-transformers/all-MiniLM-L6-v2").save(folder := _folder(output, "sentences"))
+    print(folder)
+
+
+def adapt(
+    log: Annotated[Path, typer.Argument(help="A conversation log: driver_id, sender, time, text.")],
+    output: Output = Path("adapted-interpreter"),
+    model: Model = None,
+    labelled: Annotated[Path | None, typer.Option(help="Your held-out pairs: question, answer, label.")] = None,
+    alpha: Annotated[float, typer.Option(help="The share of the project's pairs that each epoch keeps.")] = 0.5,
+    m: Annotated[int, typer.Option(help="Blending epochs.")] = 2,
+    n: Annotated[int, typer.Option(help="Further epochs, on your pairs and the replayed ones.")] = 1,
+    limit: Annotated[int, typer.Option(min=2, help="The most pairs to take from the log.")] = 4000,
+) -> None:
+    """Adapt the interpreter to your own conversations, with no labels."""
+    from firsttrip.progress import console
+    from firsttrip.yesno import adapting
+    from firsttrip.yesno.blending import Blend
+
+    base = model or paths.MODELS / "interpreter"
+    if output.resolve() == base.resolve():
+        raise InputError("The output folder is the model's own. Name another, so that the old model is kept.")
+    comparisons = adapting.adapt(log, _folder(output, ""), base, Blend(alpha, m, n), limit, labelled)
+    for comparison in comparisons:
+        print(comparison)
+        if comparison.is_worse:
+            console.print(f"Warning: the new model is worse on {comparison.name}. Consider keeping the old one.")
+    print(f"To use it, give AnswerInterpreter this setting in config.yml:\n    model: {output.resolve()}")

@@ -1,0 +1,79 @@
+"""A Rasa project's settings and wording, checked against each other."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from firsttrip import paths
+from firsttrip.errors import InputError
+from firsttrip.onboarding.settings import Settings
+from firsttrip.responses import Responses, may_reword
+from firsttrip.yaml_files import read_yaml
+from firsttrip.yesno.interpreter import THRESHOLD, AnswerInterpreter
+
+# The responses that the conversation names. Those in the first group can be said before the city is known.
+_WITHOUT_CITY = (
+    "welcome welcome_back clarify offer_person person_requested cannot_help cannot_read too_long english_only "
+    "complaint help goodbye anything_else yes no ask_city unknown_city depends_on_city reopen status_not_approved"
+)
+_WITH_CITY = (
+    "noted_yes noted_no noted_city pause blocked waiting_for_approval approved not_approved all_done noted_consent "
+    "clarify_consent disclosure"
+)
+_WITH_ARGUMENTS = {
+    "noted_done": {"step"},
+    "noted_not_done": {"step"},
+    "status_verified": {"steps"},
+    "status_reported": {"steps"},
+    "status_left": {"steps"},
+    "status_rejected": {"step", "reason"},
+}
+
+
+def find_folder() -> Path:
+    """FIRSTTRIP_PROJECT, or the current folder if it is a project, or the shipped one."""
+    if named := os.environ.get("FIRSTTRIP_PROJECT"):
+        return Path(named).resolve()
+    return Path.cwd() if (Path.cwd() / "settings.yml").is_file() else paths.PROJECT
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+    settings: Settings
+    responses: Responses
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "Project":
+        folder = folder or find_folder()
+        project = cls(folder, Settings.load(folder / "settings.yml"), Responses.load(folder / "domain.yml"))
+        if problems := [f"{project.responses.path}: {problem}" for problem in project._problems()]:
+            raise InputError("\n".join(problems))
+        return project
+
+    def interpreter(self) -> AnswerInterpreter:
+        """The one that config.yml gives Rasa."""
+        pipeline = read_yaml(self.folder / "config.yml").get("pipeline") or []
+        entry: dict = next((entry for entry in pipeline if entry["name"].endswith("AnswerInterpreter")), {})
+        model = self.folder / entry["model"] if entry.get("model") else None
+        return AnswerInterpreter(model, entry.get("threshold", THRESHOLD))
+
+    def _problems(self) -> Iterable[str]:
+        asked = [step for step in self.settings.steps if step.kind != "approval"]
+        needed = [*_WITHOUT_CITY.split(), *_WITH_CITY.split(), *_WITH_ARGUMENTS]
+        needed += [f"{part}_{step.id}" for step in asked for part in ("ask", "help")]
+        needed += [intent for intent in self.responses.intents if intent.startswith("faq_")]
+        for name in needed:
+            if not any(variation.get("text", "").strip() for variation in self.responses.choose(f"utter_{name}")):
+                yield f"responses.utter_{name} is missing, or has no text that is free of channel and condition"
+                continue
+            used = self.responses.placeholders(f"utter_{name}") - _WITH_ARGUMENTS.get(name, set())
+            for city in [None] if name in _WITHOUT_CITY.split() else self.settings.cities:
+                key = f"cities.{city}.facts" if city else "facts"
+                for fact in sorted(used - set(self.settings.facts_in(city))):
+                    yield f"responses.utter_{name} uses {{{fact}}}, which {key} in settings.yml lacks"
+        for name in ["disclosure", *(f"ask_{step.id}" for step in asked if step.kind == "consent")]:
+            variations = self.responses.variations.get(f"utter_{name}", [])
+            if len(variations) > 1 or any(map(may_reword, variations)):
+                yield f"responses.utter_{name} must have one variation, with metadata.reword set to false"

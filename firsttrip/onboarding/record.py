@@ -1,0 +1,84 @@
+"""What is known of a driver, and what follows from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from firsttrip.onboarding.settings import Step
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a driver said of a step: yes, no, or None once they took it back. `question` is as it was approved."""
+
+    step: str
+    value: str | None
+    time: datetime
+    question: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What staff found."""
+
+    step: str
+    accepted: bool
+    time: datetime
+    reason: str = ""
+
+
+@dataclass
+class Driver:
+    """`open_question` is a step's id, `city`, `person` or None. A no from before `revisit_before` is asked again."""
+
+    id: str
+    created_at: datetime
+    last_heard_at: datetime | None = None
+    city: str | None = None
+    open_question: str | None = None
+    unclear_answers: int = 0
+    postponed_intent: str | None = None
+    revisit_before: datetime | None = None
+    person_requested_at: datetime | None = None
+    handed_over: bool = False
+    arm: str | None = None
+    answers: list[Answer] = field(default_factory=list)
+    verifications: list[Verification] = field(default_factory=list)
+
+    def answer(self, step: str) -> Answer | None:
+        return next((answer for answer in reversed(self.answers) if answer.step == step), None)
+
+    def verification(self, step: str) -> Verification | None:
+        return next((found for found in reversed(self.verifications) if found.step == step), None)
+
+    def state(self, step: Step) -> str:
+        """One of verified, rejected, yes, no and unanswered. A rejection stands until the driver says yes again."""
+        answer, found = self.answer(step.id), self.verification(step.id)
+        if found and found.accepted and step.kind != "consent":
+            return "verified"
+        if found and not found.accepted and not (answer and answer.value == "yes" and answer.time > found.time):
+            return "rejected"
+        return (answer.value if answer else None) or "unanswered"
+
+    def is_done(self, step: Step) -> bool:
+        return self.state(step) in ("verified", "yes")
+
+    def can_start(self, step: Step, steps: Sequence[Step]) -> bool:
+        """Whether all that the step needs is done. What staff verified counts without its own needs."""
+        earlier = steps[: steps.index(step)]
+        needed = earlier if step.kind == "approval" else [other for other in earlier if other.id in step.needs]
+        return all(
+            self.state(other) == "verified" or (self.is_done(other) and self.can_start(other, steps))
+            for other in needed
+        )
+
+    def next_step(self, steps: Sequence[Step]) -> Step | None:
+        """The step to ask about: a new one first, then one whose no or rejection is due another look."""
+        ready = [s for s in steps if s.kind != "approval" and not self.is_done(s) and self.can_start(s, steps)]
+        new = [step for step in ready if self.state(step) == "unanswered"]
+        return next(iter(new or [step for step in ready if self._is_due(step)]), None)
+
+    def _is_due(self, step: Step) -> bool:
+        times = [entry.time for entry in (self.answer(step.id), self.verification(step.id)) if entry]
+        return self.revisit_before is not None and max(times) < self.revisit_before

@@ -1,0 +1,97 @@
+"""The operator's settings file: steps, cities, facts and social levels."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Extra, Field, ValidationError
+
+from firsttrip.errors import InputError
+from firsttrip.yaml_files import read_yaml
+
+_ID = r"^[a-z][a-z0-9_]*$"
+_RESERVED = ("city", "person")
+
+
+class _Strict(BaseModel):
+    class Config:
+        extra = Extra.forbid
+        frozen = True
+
+
+class Levels(_Strict):
+    politeness: float = Field(default=0.8, ge=0, le=1)
+    positivity: float = Field(default=0.25, ge=0, le=1)
+
+
+class City(_Strict):
+    name: str = Field(min_length=1)
+    aliases: tuple[str, ...] = ()
+    facts: dict[str, str] = {}
+    skip: tuple[str, ...] = ()
+
+
+class Step(_Strict):
+    """A `requirement` is a fact about the driver. Only staff can complete an `approval`, which needs all before it."""
+
+    id: str = Field(regex=_ID)
+    kind: Literal["requirement", "consent", "document", "task", "approval"]
+    name: str = Field(min_length=1)
+    needs: tuple[str, ...] = ()
+    mentions: tuple[str, ...] = ()
+    per_city: bool = False
+
+
+class Settings(_Strict):
+    social: Levels = Levels()
+    facts: dict[str, str] = {}
+    cities: dict[str, City]
+    steps: tuple[Step, ...]
+
+    @classmethod
+    def load(cls, path: Path) -> "Settings":
+        content = read_yaml(path)
+        overrides = {
+            name: level for name in Levels.__fields__ if (level := os.environ.get(f"FIRSTTRIP_{name.upper()}"))
+        }
+        if overrides:
+            content["social"] = {**(content.get("social") or {}), **overrides}
+        try:
+            settings = cls.parse_obj(content)
+        except ValidationError as error:
+            problems = [f"{path}: {'.'.join(map(str, found['loc']))}: {found['msg']}" for found in error.errors()]
+            raise InputError("\n".join(problems)) from error
+        if problems := [f"{path}: {problem}" for problem in settings._problems()]:
+            raise InputError("\n".join(problems))
+        return settings
+
+    def steps_in(self, city: str | None) -> list[Step]:
+        skipped = self.cities[city].skip if city in self.cities else ()
+        return [step for step in self.steps if step.id not in skipped]
+
+    def facts_in(self, city: str | None) -> dict[str, str]:
+        names = [each.name for each in self.cities.values()]
+        facts = {"cities": join_words(names), "city_choices": join_words(names, "or"), **self.facts}
+        if city in self.cities:
+            facts |= {"city": self.cities[city].name, **self.cities[city].facts}
+        return facts
+
+    def _problems(self) -> Iterable[str]:
+        earlier: list[str] = []
+        for index, step in enumerate(self.steps):
+            if step.id in (*earlier, *_RESERVED):
+                yield f"steps.{index}.id: {step.id} is already in use"
+            if step.kind in ("consent", "approval") and any(other.kind == step.kind for other in self.steps[:index]):
+                yield f"steps.{index}.kind: only one step can be the {step.kind}"
+            yield from (
+                f"steps.{index}.needs: {need} is not an earlier step" for need in step.needs if need not in earlier
+            )
+            earlier.append(step.id)
+        for key, city in self.cities.items():
+            yield from (f"cities.{key}.skip: {step} is not a step" for step in city.skip if step not in earlier)
+        yield from (f"{key}: at least one is needed" for key in ("cities", "steps") if not getattr(self, key))
+
+
+def join_words(words: list[str], conjunction: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)

@@ -1,0 +1,109 @@
+"""The database, which owns everything that a driver must not lose."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict, fields
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Table, create_engine, event, select, text
+from sqlalchemy.engine import Connection, Engine
+
+from firsttrip import paths
+from firsttrip.errors import InputError
+from firsttrip.onboarding import schema
+from firsttrip.onboarding.record import Answer, Driver, Verification
+
+Outcome = dict[str, Any]
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc).replace(tzinfo=None)
+
+
+def database_url() -> str:
+    return os.environ.get("FIRSTTRIP_DATABASE_URL") or f"sqlite:///{paths.home() / 'firsttrip.db'}"
+
+
+class Store:
+    def __init__(self, url: str | None = None) -> None:
+        self.engine = _connect(url or database_url())
+        self._migrate()
+
+    def driver(self, driver_id: str) -> Driver | None:
+        with self.engine.begin() as connection:
+            return _load(connection, driver_id)
+
+    def take_turn(self, driver_id: str, message_id: str, said: str, respond: Callable[[Driver], Outcome]) -> Outcome:
+        """Let `respond` change the driver, and keep that with its outcome, all or nothing and once to a message."""
+        turns = schema.turns.c
+        with self.engine.begin() as connection:
+            driver = _load(connection, driver_id) or _create(connection, driver_id)
+            kept = select(turns.outcome).where(turns.driver_id == driver_id, turns.message_id == message_id)
+            if (outcome := connection.scalar(kept)) is not None:
+                return outcome
+            known = len(driver.answers)
+            outcome = respond(driver)
+            changes = {column: getattr(driver, column) for column in schema.drivers.c.keys()}  # noqa: SIM118
+            connection.execute(schema.drivers.update().where(schema.drivers.c.id == driver_id), changes)
+            for answer in driver.answers[known:]:
+                connection.execute(schema.answers.insert(), {"driver_id": driver_id, **asdict(answer)})
+            turn = {"driver_id": driver_id, "message_id": message_id, "time": now(), "text": said, "outcome": outcome}
+            connection.execute(schema.turns.insert(), turn)
+            return outcome
+
+    def verify(self, driver_id: str, step: str, accepted: bool, reason: str = "") -> None:
+        """Record what staff found. This is the only way that a driver becomes approved."""
+        with self.engine.begin() as connection:
+            if not _load(connection, driver_id):
+                raise InputError(f"There is no driver {driver_id}.")
+            found = Verification(step, accepted, now(), reason)
+            connection.execute(schema.verifications.insert(), {"driver_id": driver_id, **asdict(found)})
+
+    def _migrate(self) -> None:
+        config = Config()
+        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        with self.engine.begin() as connection:
+            if connection.dialect.name == "postgresql":  # processes that start together take turns
+                connection.execute(text("SELECT pg_advisory_xact_lock(1)"))
+            config.attributes["connection"] = connection
+            try:
+                command.upgrade(config, "head")
+            except CommandError as error:
+                raise InputError(f"The database was written by a newer firsttrip: {error}") from error
+
+
+def _connect(url: str) -> Engine:
+    # Parameters hold what drivers wrote, and must stay out of error logs.
+    if not url.startswith("sqlite"):
+        return create_engine(url, future=True, hide_parameters=True, pool_pre_ping=True)
+    engine = create_engine(
+        url, future=True, hide_parameters=True, connect_args={"timeout": 30, "isolation_level": None}
+    )
+    # SQLite has no row locks, so a transaction takes the write lock before it reads.
+    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    return engine
+
+
+def _create(connection: Connection, driver_id: str) -> Driver:
+    driver = Driver(driver_id, now())
+    connection.execute(schema.drivers.insert(), {"id": driver_id, "created_at": driver.created_at})
+    return driver
+
+
+def _load(connection: Connection, driver_id: str) -> Driver | None:
+    row = connection.execute(select(schema.drivers).where(schema.drivers.c.id == driver_id).with_for_update()).first()
+
+    def history(table: Table, kind: type) -> list[Any]:
+        columns = [table.c[field.name] for field in fields(kind)]
+        rows = connection.execute(select(*columns).where(table.c.driver_id == driver_id).order_by(table.c.id))
+        return [kind(*values) for values in rows]
+
+    if row is None:
+        return None
+    answers, verifications = history(schema.answers, Answer), history(schema.verifications, Verification)
+    return Driver(**row._mapping, answers=answers, verifications=verifications)

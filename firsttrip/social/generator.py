@@ -1,0 +1,134 @@
+"""Word an approved content at a target politeness and positivity."""
+
+import json
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from firsttrip import paths
+from firsttrip.errors import InputError
+from firsttrip.neural.served import ServedModel, open_session, softmax
+from firsttrip.social import content as contents
+from firsttrip.social import decoding, guard
+from firsttrip.social.phrases import ACTS, COPY, Phrase
+from firsttrip.social.politeness import PolitenessModel
+from firsttrip.social.positivity import cheer, positivity
+from firsttrip.social.situation import MOODS, NEWS, Situation, Turn, slots
+
+LONGEST_CONTENT = 1600  # characters, as in one SMS; a longer content goes out as approved
+MOST_SENTENCES = 20
+
+_CANDIDATES = 32
+_HIGHEST = np.array([0.97, 0.5])  # the top of the politeness and cheer that the model was trained on
+_JITTER = np.array([0.12, 0.08])
+_FLUENCY = 0.004  # what a candidate's log-probability counts for, beside its distance from the target
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`source` is `model`, or `approved` when the model gave nothing usable and the content goes out unchanged."""
+
+    text: str
+    politeness: float
+    positivity: float
+    source: str
+
+
+class ReplyGenerator:
+    def __init__(self, model: Path | None = None) -> None:
+        folder = model or paths.MODELS / "generator"
+        self._read = lru_cache(4096)(ServedModel(folder).output)
+        self._step, self._situation = open_session(folder / "step.onnx"), open_session(folder / "situation.onnx")
+        words = json.loads((folder / "words.json").read_text())
+        self._vocabulary = {word: at for at, word in enumerate(words["words"])}
+        self._common_words = frozenset(words["common_words"])
+        self._politeness = PolitenessModel.load()
+
+    def reply(self, content: str, politeness: float, positivity: float, message: str = "", *, seed: int = 0) -> Reply:
+        """`message` is the driver's. It steers the choice of wording, and none of it can get into the reply."""
+        return self.reply_in_turn(content, politeness, positivity, Turn(message), seed)
+
+    def reply_in_turn(self, content: str, politeness: float, positivity: float, turn: Turn, seed: int = 0) -> Reply:
+        for name, level in (("politeness", politeness), ("positivity", positivity)):
+            if not 0 <= level <= 1:
+                raise InputError(f"{name} must be from 0 to 1, not {level}.")
+        for text in self._ranked(content, np.minimum([politeness, positivity], _HIGHEST), turn, seed):
+            if guard.fault(content, text) is None:
+                return self._scored(text, "model")
+        return self.approved(content)
+
+    def approved(self, content: str) -> Reply:
+        return self._scored(content, "approved")
+
+    def _scored(self, text: str, source: str) -> Reply:
+        return Reply(text, round(self._politeness(text), 4), positivity(text), source)
+
+    def _ranked(self, content: str, target: np.ndarray, turn: Turn, seed: int) -> list[str]:
+        if len(content) > LONGEST_CONTENT or not _looks_english(content):
+            return []
+        sentences = contents.parse(content)
+        if len(sentences) > MOST_SENTENCES:
+            return []
+        own = np.array([self._politeness(content), cheer(content)])
+        random = np.random.default_rng([abs(seed), zlib.crc32(ascii((content, turn.message)).encode())])
+        costs = {}
+        for wording in self._sample(sentences, target, own, turn, random):
+            text = contents.render(sentences, wording.phrases)
+            if text not in costs and not _overdone(wording.phrases):
+                # Cheer that the content has already is a floor: padding must not be chosen to water it down.
+                missed_cheer = abs(max(cheer(text), own[1]) - max(target[1], own[1]))
+                missed = abs(self._politeness(text) - target[0]) + 1.5 * missed_cheer
+                costs[text] = missed - _FLUENCY * wording.log_probability
+        return sorted(costs, key=costs.__getitem__)
+
+    def _sample(
+        self,
+        sentences: list[contents.Sentence],
+        target: np.ndarray,
+        own: np.ndarray,
+        turn: Turn,
+        random: np.random.Generator,
+    ) -> list[decoding.Wording]:
+        pooled = np.array([self._read(text[:1000]) for text in (turn.message, *(s.text for s in sentences))])
+        levels = np.clip(np.maximum(target, [0, own[1]]) + random.normal(0, _JITTER, (_CANDIDATES, 2)), 0, 1)
+        inputs = {
+            "pooled": pooled,
+            "social": np.hstack([levels, np.tile(own, (_CANDIDATES, 1))]).astype(np.float32),
+            "state": np.zeros((_CANDIDATES, self._step.get_outputs()[1].shape[1]), np.float32),
+        }
+
+        def step(tokens: np.ndarray, copied: np.ndarray) -> np.ndarray:
+            logits, inputs["state"] = self._step.run(None, inputs | {"tokens": tokens, "copied": copied})
+            return logits
+
+        places = slots(sentences, self._situation_of(pooled), turn, self._common_words)
+        return decoding.sample(step, places, self._vocabulary, np.linspace(0.7, 1.8, _CANDIDATES), random)
+
+    def _situation_of(self, pooled: np.ndarray) -> Situation:
+        inputs = {"pooled": pooled[None], "real": np.ones((1, len(pooled)), np.float32)}
+        acts, mood, news = (softmax(logits[0]).tolist() for logits in self._situation.run(None, inputs))
+        return Situation(
+            dict(zip(MOODS, mood, strict=True)),
+            dict(zip(NEWS, news, strict=True)),
+            [dict(zip(ACTS, odds, strict=True)) for odds in acts],
+        )
+
+
+def _looks_english(content: str) -> bool:
+    letters = [character for character in content if character.isalpha()]
+    return bool(letters) and sum(map(str.isascii, letters)) > 0.9 * len(letters)
+
+
+def _overdone(wording: Sequence[Phrase]) -> bool:
+    """A reply thanks, apologises or uses any other flourish once, and has at most three additions."""
+    leads = [phrase.lead.lower() for phrase in wording if phrase.lead]
+    kinds = ["thank|appreciate|grateful", "sorry|apolog|afraid|unfortunately|regret", "help", "news", "kind", "know"]
+    kinds += ["great", "glad", "happy", "awesome", "excellent", "wonderful", "fantastic", "delighted", "please"]
+    twice = any(sum(bool(re.search(kind, lead)) for lead in leads) > 1 for kind in kinds)
+    framed = [phrase.place for phrase in wording if phrase.lead and COPY in phrase.text]
+    return twice or len(leads) > 3 or len(framed) > len(set(framed))

@@ -1,0 +1,20 @@
+"""Read a YAML file that an operator edits."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from firsttrip.errors import InputError
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = YAML(typ="safe", pure=True).load(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {str(error).split('To suppress')[0].strip()}") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold keys and values.")
+    return content

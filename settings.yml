@@ -1,0 +1,101 @@
+# What the assistant asks, and the facts that its wording in domain.yml uses. Juniper Rides is made up.
+
+social:
+  politeness: 0.8
+  positivity: 0.25
+
+facts:
+  company: Juniper Rides
+  upload_url: https://example.com/documents
+  app_url: https://example.com/app
+  rental_url: https://example.com/rentals
+  support_url: https://example.com/support
+
+cities:
+  austin:
+    name: Austin
+    aliases: [atx]
+    facts:
+      min_age: 21
+      oldest_car: 2012
+      inspection_fee: $20
+      inspection_url: https://example.com/austin/inspections
+      test_url: https://example.com/austin/test
+      rates_url: https://example.com/austin/rates
+  chicago:
+    name: Chicago
+    aliases: [chitown, chi town]
+    facts:
+      min_age: 23
+      oldest_car: 2014
+      inspection_fee: $35
+      inspection_url: https://example.com/chicago/inspections
+      test_url: https://example.com/chicago/test
+      rates_url: https://example.com/chicago/rates
+  denver:
+    name: Denver
+    facts:
+      min_age: 21
+      oldest_car: 2011
+      inspection_fee: $25
+      inspection_url: https://example.com/denver/inspections
+      test_url: https://example.com/denver/test
+      rates_url: https://example.com/denver/rates
+
+# Asked in this order. Each has utter_ask_ID and utter_help_ID in domain.yml. See docs/configuring.md.
+steps:
+  - id: age
+    kind: requirement
+    name: minimum age
+    mentions: [age, years old, birthday]
+    per_city: true
+  - id: experience
+    kind: requirement
+    name: driving experience
+    mentions: [experience, license, licence]
+    needs: [age]
+  - id: consent
+    kind: consent
+    name: background check consent
+    mentions: [consent, agree, background check]
+    needs: [experience]
+  - id: license
+    kind: document
+    name: driver's license
+    mentions: [license, licence, lisence, liscense, dl]
+    needs: [experience]
+  - id: registration
+    kind: document
+    name: vehicle registration
+    mentions: [registration, reg, rego]
+    needs: [experience]
+  - id: insurance
+    kind: document
+    name: proof of insurance
+    mentions: [insurance, insurence, ins, policy]
+    needs: [experience]
+  - id: inspection
+    kind: task
+    name: car inspection
+    mentions: [inspection, inspected]
+    needs: [registration]
+    per_city: true
+  - id: profile_photo
+    kind: document
+    name: profile photo
+    mentions: [profile, selfie, headshot, my photo, my picture]
+    needs: [experience]
+  - id: city_test
+    kind: task
+    name: city test
+    mentions: [test, quiz, exam]
+    needs: [experience]
+    per_city: true
+  - id: approval
+    kind: approval
+    name: approval
+  - id: first_trip
+    kind: task
+    name: first trip
+    mentions: [trip, ride, passenger]
+    needs: [approval]

@@ -1,0 +1,86 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from firsttrip import paths
+from firsttrip.errors import InputError
+from firsttrip.intents.classifier import IntentClassifier
+from firsttrip.intents.clauses import ClauseReader
+from firsttrip.intents.examples import read_examples
+from firsttrip.social import ReplyGenerator
+from firsttrip.yesno import AnswerInterpreter, QuestionDetector
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("FIRSTTRIP_") and name != "FIRSTTRIP_CORPORA"]:
+            patch.delenv(name)
+        patch.setenv("FIRSTTRIP_HOME", str(folder := tmp_path_factory.mktemp("home")))
+        patch.setenv("RASA_TELEMETRY_ENABLED", "false")
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not os.environ.get("FIRSTTRIP_CORPORA"):
+        pytest.skip("needs the public corpora: set FIRSTTRIP_CORPORA")
+    return Path(os.environ["FIRSTTRIP_CORPORA"])
+
+
+@pytest.fixture(scope="session")
+def pretrained():
+    from firsttrip.neural.transformer import Transformer
+
+    def fetch(base, **options):
+        try:
+            return Transformer.pretrained(base, **options)
+        except InputError as error:
+            pytest.skip(f"needs the model hub: {error}")
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def interpreter():
+    return AnswerInterpreter()
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return QuestionDetector()
+
+
+@pytest.fixture(scope="session")
+def generator():
+    return ReplyGenerator()
+
+
+@pytest.fixture(scope="session")
+def clause_reader():
+    return ClauseReader(IntentClassifier.fit(*read_examples(paths.DATA)))
+
+
+@pytest.fixture(scope="session")
+def firsttrip():
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "firsttrip", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="rows.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write

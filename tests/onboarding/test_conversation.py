@@ -1,0 +1,190 @@
+"""The policy with the real models, without Rasa."""
+
+import uuid
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from firsttrip import paths
+from firsttrip.intents.examples import read_examples
+from firsttrip.onboarding.conversation import Conversation
+from firsttrip.onboarding.project import Project
+from firsttrip.onboarding.store import Store, now
+from firsttrip.onboarding.turn import Heard
+
+
+class Chat:
+    def __init__(self, clause_reader, detector, interpreter):
+        self.reader, self.detector, self.store, self.id = clause_reader, detector, Store(), uuid.uuid4().hex
+        self.conversation = Conversation(Project.load(), self.store, interpreter)
+
+    def say(self, *texts):
+        """The names of the responses to the last text."""
+        for text in texts:
+            clauses = [
+                replace(c, yes_no_question=True, asks=True, may_answer=False)
+                if self.detector.detect(c.text).yes_no_question
+                else c
+                for c in self.reader.read(text)
+            ]
+            self.replies = self.conversation.respond(self.id, Heard(uuid.uuid4().hex, text, clauses))["replies"]
+        return [reply["response"].removeprefix("utter_") for reply in self.replies]
+
+    def reach(self, question):
+        self.say("hi", "austin")
+        while (asked := self.record.open_question) != question:
+            self.say("i agree" if asked == "consent" else "yes")
+            assert self.record.open_question != asked
+
+    @property
+    def record(self):
+        return self.store.driver(self.id)
+
+    @property
+    def answers(self):
+        return {answer.step: answer.value for answer in self.record.answers}
+
+
+@pytest.fixture
+def chat(clause_reader, detector, interpreter):
+    return Chat(clause_reader, detector, interpreter)
+
+
+@pytest.mark.parametrize(
+    ("text", "city"),
+    [
+        ("Denver", "denver"),
+        ("im in chicago", "chicago"),
+        ("atx baby", "austin"),
+        ("not austin, denver", "denver"),
+        ("moving from austin to dallas", None),
+        ("austin or denver", None),
+        ("boston", None),
+        ("do you have drivers in denver?", None),
+    ],
+)
+def test_the_city(chat, text, city):
+    chat.say("hi", text)
+    assert chat.record.city == city
+
+
+def test_a_question_that_depends_on_the_city_waits_for_it(chat):
+    assert chat.say("how old do i have to be") == ["welcome", "depends_on_city", "ask_city"]
+    assert chat.say("chicago") == ["noted_city", "faq_min_age", "ask_age"]
+    assert chat.replies[1]["values"] == {"city": "Chicago", "min_age": "23"}
+
+
+def test_another_city_asks_its_own_questions_again(chat):
+    chat.reach("license")
+    assert chat.say("sorry i meant chicago") == ["noted_city", "ask_age"]
+    assert (chat.answers["age"], chat.answers["consent"]) == (None, "yes")
+
+
+def test_a_driver_who_is_too_young_is_told_and_can_correct_it(chat):
+    chat.reach("age")
+    assert chat.say("im 19") == ["noted_no", "help_age", "blocked"]
+    assert chat.say("hello again") == ["ask_age"]
+    assert chat.say("just turned 21") == ["noted_yes", "ask_experience"]
+
+
+@pytest.mark.parametrize(
+    "text", ["I agree", "i agree.", "Yes, I consent", "ok i authorize it thanks", "I agree. How long does it take?"]
+)
+def test_explicit_consent(chat, text):
+    chat.reach("consent")
+    chat.say(text)
+    assert chat.answers["consent"] == "yes"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "yes",
+        "ok",
+        "i agree?",
+        "do i agree",
+        "i dont agree",
+        "i agree if its free",
+        "I agree. Not.",
+        "my wife would agree",
+    ],
+)
+def test_consent_is_never_inferred(chat, text):
+    chat.reach("consent")
+    chat.say(text)
+    assert chat.answers.get("consent") != "yes"
+
+
+def test_consent_counts_only_after_the_disclosure(chat):
+    chat.reach("age")
+    chat.say("I agree to the background check")
+    assert "consent" not in chat.answers
+
+
+def test_consent_can_be_refused_given_later_and_withdrawn(chat):
+    chat.reach("consent")
+    assert chat.say("no") == ["help_consent", "ask_license"]
+    assert chat.say("changed my mind, i agree to the background check")[-2:] == ["disclosure", "ask_consent"]
+    assert chat.answers["consent"] != "yes"
+    chat.say("i agree", "i withdraw my consent")
+    assert [answer.value for answer in chat.record.answers if answer.step == "consent"][-2:] == ["yes", "no"]
+
+
+@pytest.mark.parametrize("text", ["i uploaded my license", "passed the city test", "ok", "thanks", "does geico count?"])
+def test_what_does_not_answer_the_open_question_is_not_recorded(chat, text):
+    chat.reach("insurance")
+    before = chat.answers
+    assert chat.say(text)[-1] == "ask_insurance"
+    assert chat.answers == before
+
+
+def test_one_message_answers_one_question(chat):
+    chat.reach("license")
+    chat.say("yes i uploaded my license and my registration and my insurance")
+    assert (chat.answers["license"], chat.record.open_question) == ("yes", "registration")
+
+
+def test_a_correction_without_a_name_reopens_the_last_answer(chat):
+    chat.reach("registration")
+    assert chat.say("wait no i said that wrong") == ["reopen", "ask_license"]
+    assert chat.answers["license"] is None
+
+
+def test_a_yes_with_no_question_open_records_nothing(chat):
+    chat.reach("city_test")
+    assert chat.say("not yet")[-2:] == ["status_left", "pause"]
+    assert chat.say("yes") == ["ask_city_test"]
+    assert chat.answers["city_test"] == "no"
+
+
+def test_after_days_away_the_open_question_still_stands_and_old_noes_come_back(chat, monkeypatch):
+    chat.reach("profile_photo")
+    chat.say("not yet")
+    monkeypatch.setattr("firsttrip.onboarding.conversation.now", lambda: now() + timedelta(days=3))
+    assert chat.say("passed it last night") == ["noted_done", "ask_profile_photo"]
+    assert chat.say("not yet")[-1] == "pause"
+
+
+def test_a_rejected_document_is_open_again_until_it_is_sent_again(chat):
+    chat.reach(None)
+    chat.store.verify(chat.id, "license", False, "It is blurred.")
+    assert "waiting_for_approval" not in chat.say("any update")
+    assert chat.say("hi") == ["status_rejected", "ask_license"]
+    assert chat.say("just sent a new one") == ["noted_done", "waiting_for_approval"]
+
+
+def test_declining_a_person_returns_to_the_question(chat):
+    chat.reach("insurance")
+    assert chat.say("not sure", "no idea") == ["offer_person"]
+    assert chat.say("no thanks") == ["ask_insurance"]
+    assert (chat.record.person_requested_at, chat.answers.get("insurance")) == (None, None)
+
+
+def test_every_common_question_has_its_own_answer(chat):
+    texts, intents = read_examples(paths.DATA)
+    examples = {intent: text for text, intent in zip(texts, intents, strict=True) if intent.startswith("faq_")}
+    assert len(examples) >= 25
+    chat.reach("license")
+    for intent, text in examples.items():
+        assert chat.say(text) == [intent, "ask_license"], text

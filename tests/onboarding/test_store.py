@@ -1,0 +1,50 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from firsttrip.errors import InputError
+from firsttrip.onboarding import schema
+from firsttrip.onboarding.record import Answer
+from firsttrip.onboarding.store import Store, now
+
+
+@pytest.fixture
+def url(tmp_path):
+    return f"sqlite:///{tmp_path / 'test.db'}"
+
+
+def say_yes(driver):
+    driver.answers.append(Answer("license", "yes", now()))
+    driver.unclear_answers += 1
+    return {"turn": driver.unclear_answers}
+
+
+def test_the_migrations_build_the_schema(url):
+    with Store(url).engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+
+
+def test_turns_at_once_are_taken_one_by_one_and_each_once(url):
+    store = Store(url)
+    with ThreadPoolExecutor(8) as pool:
+        outcomes = list(pool.map(lambda number: store.take_turn("d", str(number % 4), "yes", say_yes), range(16)))
+    assert sorted(outcome["turn"] for outcome in outcomes) == sorted([1, 2, 3, 4] * 4)
+    assert len(Store(url).driver("d").answers) == 4
+
+
+def test_a_turn_that_fails_changes_nothing_and_can_be_replayed(url):
+    store = Store(url)
+    with pytest.raises(ZeroDivisionError):
+        store.take_turn("d", "1", "yes", lambda driver: say_yes(driver) and 1 / 0)
+    assert store.driver("d") is None
+    assert store.take_turn("d", "1", "yes", say_yes) == {"turn": 1}
+
+
+def test_a_database_from_a_newer_version_is_refused(url):
+    with Store(url).engine.begin() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(InputError, match="newer firsttrip"):
+        Store(url)

@@ -1,0 +1,79 @@
+import csv
+import random
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from statsmodels.stats import inter_rater
+
+from firsttrip.corpora.dialogue import Dialogue, Turn
+from firsttrip.errors import InputError
+from firsttrip.neural.loop import Schedule
+from firsttrip.social.paper_model import PaperModel
+from firsttrip.studies import generation, generation_data, ratings
+
+
+def test_the_social_features_alone_can_decide_the_reply():
+    messages, replies = [["hi"]] * 16, [["go", "away"], ["thank", "you"]] * 8
+    social = np.array([[-3.0, -3.0], [3.0, 3.0]] * 8)
+    model = PaperModel.new(messages + replies, is_social=True)
+    examples = model.examples(messages, social, replies)
+    model = model.fit(examples, examples, Schedule([np.arange(16)] * 40, 3e-3, 16))
+    assert model.generate(messages[:2], social[:2]) == replies[:2]
+
+
+def test_no_person_is_in_two_parts():
+    dialogues = [Dialogue(str(n), (Turn("driver", "hi"), Turn("agent", "hello")) * 3) for n in range(200)]
+    parts = generation_data.split(dialogues, 300)
+    people = [{exchange.dialogue for exchange in part} for part in parts.values()]
+    assert [len(group) for group in people] == [80, 10, 10]
+    assert len(set.union(*people)) == 100
+
+
+def test_similarity_is_the_cosine_of_mean_vectors():
+    words = KeyedVectors(2)
+    words.add_vectors(["a", "b"], np.eye(2))
+    assert generation.similarity(words, ["a", "b", "unknown"], ["a"]) == pytest.approx(0.5**0.5)
+    assert generation.similarity(words, ["unknown"], ["a"]) == 0
+
+
+def test_the_study_runs_on_a_log(write, tmp_path):
+    rows = ["driver_id,sender,time,text"]
+    for number in range(40):
+        reply = "Thanks! Great work." if number % 2 else "Send it."
+        rows += [f"{number},driver,2026-01-01 09:00,done", f"{number},agent,2026-01-01 09:30,{reply}"]
+    table_2, table_3 = generation.run(tmp_path, write("\n".join(rows)), 1000, 2, None, tmp_path)
+    assert [row[0] for row in table_2.rows] == ["Lexical", "Lexical + Social", "Lexical + Social, mean scores"]
+    assert "32 train, 4 validation, 4 test" in table_2.note
+    assert [row[0] for row in table_3.rows] == ["politeness", "positivity"]
+    assert (tmp_path / "positivity-sheet.csv").exists()
+
+
+@pytest.mark.parametrize(("first", "second", "statistic"), [(26, 88, 45.651), (70, 56, 1.958)])
+def test_chi_square_gives_the_papers_figures(first, second, statistic):
+    assert ratings.compare_shares(first, second, 200)[0] == pytest.approx(statistic, abs=0.001)
+
+
+def test_kappa_agrees_with_statsmodels():
+    chance = random.Random(0)
+    votes = [[chance.choice([item % 3, item % 3, 0]) for _ in range(3)] for item in range(50)]
+    assert ratings.fleiss_kappa(votes) == pytest.approx(
+        inter_rater.fleiss_kappa(inter_rater.aggregate_raters(votes)[0])
+    )
+
+
+def test_blind_sheets_come_back_as_table_5(tmp_path):
+    ratings.write_sheets(tmp_path, "politeness", ["=1+1"] * 20, ["send it"] * 20, ["please send it"] * 20)
+    with (tmp_path / "politeness-sheet.csv").open(encoding="utf-8-sig") as file:
+        title, header, *rows = csv.reader(file)
+    assert {row[1] for row in rows} == {"'=1+1"}
+    assert {row[2] for row in rows} == {"send it", "please send it"}
+    for rater in "abc":
+        with (tmp_path / rater).open("w") as file:
+            marks = {True: ["Yes", "no", "1"], False: ["no", "yes", "2"]}
+            filled = [row[:4] + marks[("please" in row[2]) != (rater == "c")] for row in rows]
+            csv.writer(file, delimiter=";").writerows([title, header, *filled])
+    table = ratings.table_5(tmp_path / "politeness-key.csv", [tmp_path / rater for rater in "abc"])
+    assert [row[1] for row in table.rows] == ["0.0%", "100.0%", "0.0% vs 100.0%"]
+    with pytest.raises(InputError, match="line 3: q3 must be one of"):
+        ratings.table_5(tmp_path / "politeness-key.csv", [tmp_path / "a", tmp_path / "politeness-sheet.csv"])
