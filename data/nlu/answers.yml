@@ -447,6 +447,126 @@ nlu:
       - someone at your office took a copy
       - was wrong size at first but its in now
       - nothing left to do on that one
+      - will do it after my shift at heb
+      - will get to it once the kids are asleep
+      - will have it by wednesday i hope
+      - will send it soon as i find my glasses
+      - will be 21 in august
+      - will try again when im on wifi
+      - will ask my agent to add me monday
+      - will take the car in on my day off
+      - will probably knock out the quiz tonight
+      - will be driving in chicago mostly
+      - will upload when i get home
+      - will do boss
+      - will need a few more days for that
+      - will go online friday night for the first time
+      - will have my nephew snap the pic sunday
+      - did it on my lunch break
+      - did that one first actually
+      - did the quiz but not the photo
+      - did it twice just to be safe
+      - did not get around to it sorry
+      - did send it, pretty sure anyway
+      - did the inspection over in aurora saturday
+      - did my best with the selfie and its up
+      - did two rides before dinner
+      - did everything you listed
+      - did try but the page kept spinning
+      - did it right after we last texted
+      - did have insurance until last month
+      - did mine the same day as my brother
+      - did already yeah
+      - can do
+      - can do it tomorrow morning
+      - can confirm its uploaded
+      - can get it to you by friday
+      - can barely remember but i think so
+      - can say for sure im over 21
+      - can only get to the shop on saturday
+      - can send it once my phone charges
+      - can take the test tonight no problem
+      - can go ahead and run my background
+      - can not find the card anywhere
+      - can probably squeeze it in this week
+      - can see it in the app so yes
+      - can do denver
+      - can finally say i passed
+      - have it right here in my wallet
+      - have had my license since 1994
+      - have not had a spare minute
+      - have progressive through my credit union
+      - have one but it runs out next month
+      - have to dig it out of the garage first
+      - have done that yes
+      - have the paper just never sent it
+      - have been meaning to
+      - have a buddy taking me to the site thursday
+      - have taken it and got 17
+      - have no clue honestly
+      - have yet to take a passenger
+      - have both of those
+      - have been insured with allstate forever
+      - so i went down there saturday and waited forever but in the end the car passed
+      - long story but my ex has the registration and im getting it back this week
+      - i was all set to do it and then the baby got sick so it never happened
+      - my daughter handles the phone stuff and she tells me its all been sent
+      - well i had a license in ohio and then swapped it when we moved so yeah i have one
+      - between two jobs and school i just havent sat down for the test
+      - funny enough i was at the dmv this morning and walked out with the new one
+      - the mechanic frowned a lot but he handed me a pass at the end
+      - we switched from geico to usaa in the spring and im on the new one too
+      - took about fifteen selfies before i got one i could live with and thats the one i sent
+      - i pulled into the lot right as they were locking up so ill have to go back
+      - put it this way i remember when gas was 89 cents
+      - my youngest is older than 21 if that tells you anything
+      - i sat with the app on for an hour sunday and finally got a lady going to the mall
+      - tore the whole car apart looking and the reg just isnt there
+      - started the quiz on the bus, lost signal, never went back to it
+      - the card was in my other jacket the whole time, anyway its uploaded now
+      - payment bounced so the policy is off until i call them
+      - they found a bad tail light so technically it hasnt passed yet
+      - we live out in cedar park but id do all my driving in austin
+      - im between places right now but ill end up in denver
+      - not thrilled about people digging around but if thats what it takes go ahead
+      - talked it over with my husband and we are fine with the check
+      - id prefer to hold off on the background until my court date is over
+      - after three tries and a lot of coffee the test is behind me
+      - my brother borrowed the car all week so no inspection so far
+      - the dealer swore they mailed the registration but nothing has shown up
+      - was gonna start last weekend but it snowed and i chickened out
+      - had the picture ready and then dropped my phone in the sink
+      - went to the library to scan it and the librarian helped me submit it
+      - i wanna say yes but dont quote me
+      - fairly sure my wife took care of that
+      - as far as i know its still valid
+      - unless something changed im covered
+      - i mean i hit submit so i assume so
+      - could have sworn i did that last week
+      - more or less, just one page left
+      - not that i know of
+      - if memory serves it went in on the 3rd
+      - id guess no but i can look tonight
+      - like 80 percent sure
+      - technically yes though it expires in a few days
+      - probably not, i dont remember any quiz
+      - it might be under my old name but i do have it
+      - supposedly, according to the guy at the shop
+      - to the best of my knowledge yes
+      - leaning toward chicago i think
+      - i doubt it went through
+      - hopefully, the screen went blank right after
+      - honestly couldnt tell you
+      - should have by now, my son said he would
+      - kinda sorta, i started on it
+      - i suppose thats alright with me
+      - think my name is on there but id need to see the card
+      - maybe half of it got done
+      - not exactly, its scheduled though
+      - i reckon so
+      - last i checked the tags were good
+      - cant swear to it but i believe the photo is on there
+      - either monday or tuesday, but it did get done
 
   - intent: affirm
     examples: |

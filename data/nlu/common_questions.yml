@@ -33,6 +33,28 @@ nlu:
       - any exceptions for 20 year olds
       - wondering if im old enough for this
       - what age do yall start at
+      - 19 ok
+      - my nephew deshawn is 20 he eligible
+      - yall take 18 yr olds
+      - 74 too old or nah
+      - sophomore at ut here, gotta be a certain age?
+      - uber said im too young what about you
+      - grandpa earl is 80 and wants in, any cap
+      - 21 and up only?
+      - born in 2006 do i make the cut
+      - age cap?
+      - fresh outta high school can i do this
+      - hertz makes you be 25, same with yall?
+      - how young is too young
+      - im on medicare, yall age people out
+      - bday is in 3 weeks, 20 and 11 months close enough?
+      - gotta be drinking age or what
+      - my daughter maya wants to apply, she gotta be how old
+      - boomers welcome or is there a limit
+      - denver age minimum same as lyft?
+      - they let 22 year olds drive?
+      - before i waste my time, youngest u go
+      - over 65 a dealbreaker?
 
   - intent: faq_car_rules
     examples: |
@@ -66,6 +88,28 @@ nlu:
       - what type of vehicle can i use
       - is a mustang gonna get turned down
       - tell me what my car has to have to qualify
+      - 09 accord good?
+      - 2014 silverado 4 door ok
+      - miata count?
+      - my whip is a 2011 that gonna fly
+      - 2 door wrangler yes or no
+      - shopping at carmax saturday, what year should i stay above
+      - sienna with 7 seats work?
+      - yall cool with a tacoma
+      - got a 13 year old prius, she make the cut?
+      - 2012 exactly, in or out
+      - single cab ram allowed
+      - lyft aged out my malibu, how far back do u go
+      - kia soul 2017 eligible
+      - fiat 500 seats four, too small?
+      - hooptie from 05 any chance
+      - inherited a 2003 buick from nana, too ancient?
+      - soccer mom van ok lol
+      - tahoe too big to qualify?
+      - challenger only got two doors that matter?
+      - ride gotta be how new
+      - year limit on vehicles in chicago
+      - about to trade in, rav4 or camaro which one qualifies
 
   - intent: faq_other_car
     examples: |
@@ -99,6 +143,28 @@ nlu:
       - need info on driving a car i dont own
       - are borrowed vehicles not allowed
       - would my fiances honda be ok even tho its under his name
+      - moms car ok
+      - tia rosa lending me her sentra that work?
+      - whip belongs to my baby mama, problem?
+      - hubbys name on the car not mine, still good?
+      - mine got totaled so can i run my cousin andres kia
+      - gotta own it or nah
+      - grandma dont drive anymore could i use hers
+      - borrowed ride cool?
+      - stepdad holds the title but i drive it daily, allowed?
+      - yall care who the car belongs to
+      - my buddy mike said take his rav4, that fly?
+      - car still under my ex, can i use it anyway
+      - me and my twin share her civic, ok for this?
+      - father in laws camry usable?
+      - im on papas geico, so his truck is fair game?
+      - not my name on the reg, dealbreaker?
+      - neighbor offered her spare car, would you allow it
+      - wifey owns it i just drive it, we good?
+      - home from college, folks subaru alright to use?
+      - loaner from my pastor acceptable?
+      - sis is deployed and left me her jeep can i work with it
+      - somebody elses wheels yes or no
 
   - intent: faq_rental
     examples: |
@@ -132,6 +198,28 @@ nlu:
       - any way to rent while mine is in the shop
       - what do drivers without a vehicle do
       - id like to know about renting instead of using mine
+      - turo ok
+      - zipcar count?
+      - no wheels, yall got something i can use
+      - sixt rental good or nah
+      - like lyft express drive, u have that?
+      - car got repoed, any way to rent one off you
+      - hyrecar allowed
+      - already got an alamo for the month can i use it
+      - yall rent cars in denver
+      - carless in chicago, options?
+      - my cousin ray says u hook drivers up with rentals, true?
+      - getaround work for this
+      - rental link?
+      - transmission blew so who do i rent from
+      - fleet cars available?
+      - can get a deal at thrifty, that acceptable?
+      - gotta be your rental people or can it be national
+      - i take the bus rn, where would i get a car for this
+      - weekly rental thru juniper a thing?
+      - uber has me in a hertz tesla, usable here?
+      - sold my jetta, u guys supply one?
+      - rent a wreck fly with yall?
 
   - intent: faq_pay
     examples: |
@@ -165,6 +253,28 @@ nlu:
       - is there no base hourly
       - are the pay rates posted somewhere
       - what would a 10 mile trip pay me
+      - pay?
+      - whats the bag looking like
+      - $ per mile
+      - 20 an hr doable?
+      - i clear 800 a week on uber, yall beat that?
+      - rent is 1400, would i earn enough driving
+      - chicago rate card
+      - money any good
+      - my cousin tito says he pulls 200 a day, for real?
+      - flat wage or by the trip
+      - downtown to ohare what would i pocket
+      - ballpark for 30 hrs of driving
+      - yall pay better than lyft?
+      - min wage guaranteed at least?
+      - how much we talkin per fare
+      - got 3 kids to feed, what kinda income is this
+      - cents per minute in atx?
+      - slow night zero rides, i still earn anything?
+      - worth it moneywise?
+      - typical saturday night take home
+      - amazon gives me 19 hourly, whats yours
+      - fares figured how for the driver
 
   - intent: faq_payday
     examples: |
@@ -198,6 +308,28 @@ nlu:
       - do i get paid tuesdays
       - tell me how i receive my earnings
       - what method do you pay with
+      - payday when
+      - venmo payout ok
+      - rent due on the 1st, which day does money land
+      - yall pay fridays?
+      - zelle or bank
+      - drive saturday, see the cash when
+      - doordash has fast pay, u got that?
+      - goes straight into my chase?
+      - paid weekly or nah
+      - paper checks a thing?
+      - when the bread drop
+      - my wife tanya does the bills and wants to know what day deposits come
+      - daily cashout?
+      - 1st and 15th or what
+      - gotta hold out how long between paychecks
+      - ach?
+      - money hits wells fargo which weekday
+      - kinda broke rn, how quick do payouts come
+      - paypal an option for getting paid
+      - every tuesday right?
+      - u guys pay monthly?
+      - earnings get to me how
 
   - intent: faq_tips
     examples: |
@@ -231,6 +363,28 @@ nlu:
       - need to know your rule on gratuities
       - if a rider tips 5 how much is mine
       - can customers tipp
+      - tips mine?
+      - yall skim tips
+      - rider leaves 10 extra, i see all 10?
+      - tipping a thing on here
+      - doordash got sued over tips, u pocket any?
+      - gratuity split?
+      - my sister jo says the company dips into tips, true?
+      - tips on top or do u keep em
+      - ppl able to tip on juniper
+      - ex bartender here so tips matter, who keeps them
+      - house take a piece of the tip?
+      - tips?
+      - somebody throws me a 20 as thanks is it all mine
+      - commission on tips too?
+      - chicago riders get a tip option?
+      - full tip or partial
+      - uber passes on every cent of tips, same here?
+      - hands off my tips right
+      - say i make 50 in tips, your share is what
+      - passengers allowed to slip me a lil extra
+      - tip jar money go to the driver?
+      - we gotta pool tips like a restaurant?
 
   - intent: faq_bonus
     examples: |
@@ -264,6 +418,28 @@ nlu:
       - looking for info on referral rewards
       - will i miss out on a bonus without a code
       - how big is the welcome offer
+      - signing bonus or nah
+      - my boy marcus sent me, we get anything?
+      - saw 500 for new drivers on tiktok, legit?
+      - got 3 friends who wanna drive, any kickback
+      - newbie promo?
+      - uber offered 1000 to join, yall match?
+      - finders fee for drivers?
+      - aunt carol gave me an invite code, worth anything
+      - denver running a new driver deal?
+      - free money for joining lol?
+      - switching from lyft, any sweetener
+      - referral $?
+      - yall throw in cash for signing on
+      - if my brother luis applies under me do i get a cut
+      - hiring bonus still on?
+      - craigslist ad mentioned a bonus, where is it
+      - any lil welcome gift money
+      - something extra for my first 50 rides as a new driver?
+      - recruit a buddy get paid?
+      - before i commit, any cash incentive up front
+      - invite rewards a thing
+      - no sign on money at all huh?
 
   - intent: faq_signup_cost
     examples: |
@@ -297,6 +473,28 @@ nlu:
       - whats the fee for the criminal check
       - no charge to apply right
       - tell me the startup fees
+      - free to join?
+      - app fee?
+      - got 4 dollars to my name, applying cost anything
+      - checkr bill go to me?
+      - gotta pay to play?
+      - cab company wanted 150 just to apply, u too?
+      - yall charge for the bg
+      - deposit needed to sign up
+      - my mom says real jobs dont charge to apply, do you
+      - signup gonna run me how much
+      - buy in?
+      - screening on your dime or mine
+      - zero down to get started?
+      - some guy asked 40 bucks to process my application, is there really a fee
+      - membership fee to join in chicago?
+      - background fee come out of my first check?
+      - damage for enrolling?
+      - money tight till friday, do i owe anything to apply
+      - onboarding free or nah
+      - yall gonna hit my visa for signing up
+      - costs nada to register as a driver?
+      - if i get denied am i out any application money
 
   - intent: faq_hours
     examples: |
@@ -330,6 +528,28 @@ nlu:
       - what shifts are available
       - am i forced to work holidays
       - what days do i need to be on
+      - weekends only ok
+      - nights only cool?
+      - kids in school 8 to 3, can i work just then
+      - 10 hrs a week enough for yall
+      - gotta clock in?
+      - set schedule or nah
+      - visiting abuela all of july, ok to not drive a month?
+      - amazon flex makes u grab blocks, same here?
+      - whenever i feel like it?
+      - i got church sundays can i skip those
+      - 2am to 6am allowed
+      - yall make ppl work mornings
+      - twice a month too little?
+      - nursing school is brutal, could i drive just on breaks
+      - shifts?
+      - mandatory days?
+      - i look after my dad frank so my availability changes, that alright
+      - own boss on the schedule?
+      - least i can drive and stay on
+      - 9 to 5 type deal or up to me
+      - an hour here and there fine?
+      - chicago drivers got a weekly minimum of hours?
 
   - intent: faq_other_apps
     examples: |
@@ -363,6 +583,28 @@ nlu:
       - which other apps am i allowed to work for
       - can i run uber and juniper both
       - tell me about exclusivity
+      - lyft too ok
+      - grubhub on the side cool?
+      - im at heb 40 hrs a week, gotta quit?
+      - double dipping allowed
+      - yall get jealous if i uber lol
+      - spark and shipt at the same time fine?
+      - teacher by day, conflict?
+      - my brother sam runs 3 apps, can i
+      - exclusive or nah
+      - 5 years with uber and not leaving, that a problem
+      - still on with a limo outfit, ok to do both
+      - gotta delete my dasher account?
+      - moonlighting alright?
+      - i drive a cta bus weekdays, can i keep that
+      - app stacking ok?
+      - would u boot me for doing favor deliveries too
+      - juniper only or can i shop around for gigs
+      - got my own landscaping biz, allowed to keep it going
+      - locked in to just yall?
+      - two gigs at once fine
+      - work nights at fedex, u mind?
+      - noncompete in the contract?
 
   - intent: faq_taxes
     examples: |
@@ -396,6 +638,28 @@ nlu:
       - tell me about the 1099
       - do i count as staff
       - taxs are on me right
+      - 1099?
+      - w2 gig or nah
+      - uncle sam get his cut before i do?
+      - my cpa linda asked what form u send
+      - fica taken out?
+      - turbotax gonna need what from yall
+      - freelance or on the books
+      - got burned by doordash last april, u withhold?
+      - irs stuff on me?
+      - gotta fill out a w4?
+      - illinois state tax deducted?
+      - we employees or what
+      - deposits gross or net of tax
+      - yall mail something in january for filing
+      - ic or staff
+      - wife and i file jointly, what tax paper will i have
+      - same tax setup as uber?
+      - technically i work for myself right?
+      - feds take theirs automatically?
+      - never done gig work, who sends the tax to the government
+      - h&r block wants to know if im a contractor
+      - withholding?
 
   - intent: faq_expenses
     examples: |
@@ -429,6 +693,28 @@ nlu:
       - can i expense my fill ups
       - whos paying for the gas me or you
       - does the company cover tune ups
+      - gas on yall?
+      - fuel card?
+      - gas is 4.50 in chicago, u chip in?
+      - valvoline bill mine or yours
+      - my tahoe drinks gas, any of that paid back
+      - alternator dies who foots the bill
+      - save my shell receipts for reimbursement?
+      - old job gave us a gas stipend, same here?
+      - upkeep all me huh?
+      - yall fill the tank or do i
+      - my dad hector says repairs will eat me alive, u cover any
+      - oil changes comped?
+      - 60 a tank outta my own wallet?
+      - tires and brakes on the company?
+      - gas money included
+      - putting 800 miles a week on her, who pays the servicing
+      - mechanic bills get split?
+      - i eat the fuel cost?
+      - 30k service coming up, juniper pay for it?
+      - pump costs covered or nah
+      - any mileage money back for gas
+      - diesel reimbursed?
 
   - intent: faq_background_time
     examples: |
@@ -462,6 +748,28 @@ nlu:
       - is it 3 to 5 days for the background
       - if i consent today how long will the check take
       - how lng is background
+      - bg eta usually?
+      - checkr slow or fast
+      - uber took 3 weeks on my background, yall quicker?
+      - background like 2 days or 2 weeks
+      - my cousin dre got his check back in 48 hrs, typical?
+      - screening turnaround
+      - consent monday, background back by friday?
+      - how long yall take running my name
+      - bgc how many days
+      - trying to plan my week, record check takes about how long
+      - backgrounds drag on in chicago?
+      - mvr and criminal pull take long?
+      - 72 hours enough for a background?
+      - ballpark on the bg wait
+      - background overnight or nah
+      - lived in 4 states, how many days should the check take
+      - vetting my record takes how long
+      - normal wait on the criminal search
+      - rent is coming, backgrounds usually fast?
+      - a week about right for screening?
+      - days or hours for the bg thing
+      - before i say yes, how long does that records search run
 
   - intent: faq_background_scope
     examples: |
@@ -495,6 +803,28 @@ nlu:
       - will you see my credit score
       - what are they looking at when they run me
       - is it only a driving record check
+      - pee test?
+      - credit pulled?
+      - weed legal in denver, yall still screen for it
+      - fico is 510, u even look at that
+      - bg just criminal or what
+      - hair follicle test involved?
+      - buying a house soon, this check ding my credit?
+      - my brother nate said theres a urine screen, true?
+      - what yall digging into
+      - checkr looks at what exactly
+      - thc test or nah
+      - equifax gonna see an inquiry?
+      - filed bankruptcy in 2019, does the check look at that
+      - dmv record part of it?
+      - i take gummies to sleep, any drug panel
+      - amazon did a mouth swab, u too?
+      - got stuff in collections, finances part of the screening?
+      - court records get searched?
+      - bg covers what
+      - gotta go to quest for a drug screen?
+      - my experian is frozen, do u need it for the check
+      - ua required?
 
   - intent: faq_record
     examples: |
@@ -528,6 +858,28 @@ nlu:
       - tell me how you handle tickets
       - what are my chances with a fellony
       - would a fender bender keep me from getting approved
+      - dui 2014 dealbreaker?
+      - felon friendly?
+      - 3 speeding tix am i cooked
+      - did 2 years in huntsville, any shot
+      - rear ended a guy last march, that sink me?
+      - caught a case at 19, yall gonna hold it against me
+      - 6 points ok
+      - uber denied me over an old assault charge, would you
+      - my brother tony has a felony, could he get on
+      - possession charge from 09 matter?
+      - on parole, worth applying?
+      - record aint spotless, still got a chance?
+      - totaled my altima in 2021 my fault, disqualified?
+      - priors ok?
+      - cook county misdemeanor gonna block me?
+      - shoplifting as a teen a big deal?
+      - deferred adjudication count against me
+      - got popped doing 90 in a 65, problem?
+      - clean 8 years since my owi, good enough?
+      - two wrecks neither my fault, yall care
+      - charges got dropped, will the arrest hurt me
+      - been locked up before that an auto no?
 
   - intent: faq_privacy
     examples: |
@@ -561,6 +913,28 @@ nlu:
       - where does my personal info go
       - does my info stay with you
       - whats my ssn needed for
+      - ssn by text ok
+      - yall selling my info
+      - had my identity stolen in 2020, what happens with my details
+      - my daughter kim says never text a social, where does it go then
+      - data go to brokers?
+      - last 4 of my social here or in the app
+      - gonna get spam from giving u my info?
+      - kinda sketchy asking for ssn, whats it for
+      - facebook get my data from u?
+      - my dob and address used for what
+      - social goes where
+      - after the equifax mess, why should i hand over my details
+      - third parties see my stuff?
+      - info stays private right
+      - want me to just type my 9 digit social here?
+      - what yall doing with my license number
+      - telemarketers gonna buy my number off you?
+      - privacy?
+      - dont want my business out there, u share it?
+      - ss# safe with yall?
+      - uber leaked my data once, how do u use mine
+      - my personal deets for sale or nah
 
   - intent: faq_approval_time
     examples: |
@@ -594,6 +968,28 @@ nlu:
       - do i have to wait a month for approval
       - how long does it normally take to get accepted
       - after my docs are all in whats the wait
+      - approval eta usually?
+      - lyft approved me in a day, yall that quick?
+      - everything in by monday, approved by when
+      - green light takes how long
+      - my sister bea got approved in 48 hrs, that normal
+      - final ok days or weeks
+      - activation turnaround
+      - wanna drive sxsw, how much lead time for approval
+      - after the last step how long we talkin
+      - yall slow to approve?
+      - bg clears then how many more days
+      - sign off usually quick?
+      - rent due in 10 days, approval typically faster than that?
+      - denver approvals take long?
+      - same week approval realistic?
+      - how long ppl sit in final review
+      - 72 hrs about right to get activated?
+      - paperwork done to approved, whats the gap
+      - giving notice at target, how many days should i allow for approval
+      - next day activation or nah
+      - average wait for the thumbs up
+      - wrap up tonight and get accepted by the weekend, doable?
 
   - intent: faq_upload
     examples: |
@@ -627,6 +1023,28 @@ nlu:
       - need directions for sending in my id
       - do i just attach my license here
       - where is the documents section
+      - upload link?
+      - docs go where
+      - got my geico pdf, where do i stick it
+      - just text u the pics?
+      - whatsapp my license ok
+      - my son eli scanned everything, where does he send it
+      - been poking around the app 10 min, wheres the spot for papers
+      - gmail it over or what
+      - drop papers at an austin office or online?
+      - which tab for the reg
+      - on my dell laptop, site to submit docs?
+      - how yall want the paperwork sent
+      - portal for documents?
+      - snapped front and back, now where do they go
+      - google drive link work for my docs?
+      - state farm card in hand, how do i get it to you
+      - app or website for sending my dl
+      - on uber it was under profile, wheres it on yours for docs
+      - mms the insurance card here alright?
+      - where i turn this stuff in
+      - shop gave me a form, submit it how
+      - cant see an add document button, where is it
 
   - intent: faq_rejection
     examples: |
@@ -660,6 +1078,28 @@ nlu:
       - do expired documents get rejected
       - tell me why my file was denied
       - it says unreadable can i redo it
+      - doc bounced why
+      - red x on my license, what gives
+      - geico card denied 3 times, whats wrong with it
+      - redo a declined pic ok?
+      - yall kicked my reg back how come
+      - corner was cut off, that why it got refused?
+      - card has my maiden name garcia, is that the reason for the denial
+      - upload failed review, another shot?
+      - lyft took the same pic so why not you
+      - glare get it rejected?
+      - denied doc now what
+      - my wife ana's upload got declined too, what causes that
+      - second try on the insurance pic allowed
+      - got an email saying id not approved, reason?
+      - whats yalls beef with my registration photo
+      - rejected again smh what am i doing wrong
+      - limit on resubmits?
+      - took it at night and it got tossed, can i send a fresh one
+      - reupload right away or wait
+      - usual reason papers dont get accepted
+      - sent last years card and it was refused, can i replace it
+      - too fuzzy it says, how do i fix that
 
   - intent: faq_out_of_state
     examples: |
@@ -693,6 +1133,28 @@ nlu:
       - tell me about using a non local license
       - im military with a georgia license is that ok
       - do i have to get a colorado one first
+      - ohio dl ok
+      - cali license good in austin?
+      - moved from tulsa last week, old license still work for yall
+      - venezuelan license count?
+      - wisconsin license, driving chicago, fine?
+      - my uncle raj only has an indian license, he eligible
+      - uk licence any good
+      - gotta swap to a tx license first?
+      - snowbird with a minnesota dl, allowed?
+      - stationed at fort carson, home state license alright?
+      - idp accepted?
+      - jersey license fly?
+      - in state license only or nah
+      - go to depaul but licensed in michigan, problem?
+      - yall honor louisiana licenses
+      - got my license back home in nigeria can i use it
+      - wyoming dl in denver cool?
+      - license from overseas ok
+      - never switched mine over from nevada, that matter
+      - all 50 states good for the license?
+      - ontario g license usable?
+      - live in gary with an indiana dl, can i still do chicago
 
   - intent: faq_temporary_license
     examples: |
@@ -726,6 +1188,28 @@ nlu:
       - tell me if i can start on a temp
       - can a student driver with a permit sign up
       - do i need a full license or is a permit enough
+      - paper dl ok
+      - permit enough?
+      - dps gave me a printout, yall take that
+      - temp good for 45 more days, usable?
+      - wallet got stolen at lolla, interim slip work?
+      - my son jake has his learners, he qualify
+      - no plastic yet, problem?
+      - flimsy dmv paper count?
+      - hard card is 3 weeks out, can i go with the temp
+      - uber wouldnt take my paper license, will u
+      - learners fly or nah
+      - black and white temporary one alright?
+      - passed my road test tuesday, is the sheet they gave me good enough
+      - temp dl?
+      - secretary of state handed me a paper one, that cool
+      - gotta wait on the real card?
+      - upgraded to real id and only have the stand in paper, accepted?
+      - permit plus a licensed adult ok?
+      - yall good with interim licenses
+      - temp license runs out june 30, fine til then?
+      - only passed the written so far, does that permit work
+      - renewed online, printed temporary do the job?
 
   - intent: faq_insurance_rules
     examples: |
@@ -759,6 +1243,28 @@ nlu:
       - do i need special insurance for this
       - liability or full coverage
       - what sort of car insurance should i get for this
+      - liability ok
+      - the general minimum coverage good enough?
+      - full coverage or nah
+      - on the phone with state farm, what do i ask for
+      - commercial policy a must?
+      - policy only says my wife denise, do i need adding
+      - plain old progressive fine?
+      - fred loya basic work for yall
+      - 30/60/25 liability enough
+      - agent is pushing a rideshare endorsement, required?
+      - dropped collision last year that a problem
+      - cheapest policy i can get away with
+      - gotta be a named driver?
+      - no insurance at all a dealbreaker?
+      - my allstate lists me but not the new kia, acceptable?
+      - livery insurance needed in chicago?
+      - cab days i needed a business policy, same here?
+      - bare bones coverage fly?
+      - what yall want insurance wise
+      - under dads usaa, does my name need to show
+      - personal policy cut it?
+      - plpd alright
 
   - intent: faq_trip_insurance
     examples: |
@@ -792,6 +1298,28 @@ nlu:
       - how does accident coverage work on a ride
       - is every trip insured
       - info on the insurance you guys carry
+      - covered mid ride?
+      - crash with a rider whos on the hook
+      - uber has a policy during trips, yall too?
+      - t boned on i35 with a fare, my geico or yours
+      - passenger gets whiplash whose insurance
+      - yall got my back in a wreck on a trip?
+      - my wife carla worries about crashes on the job, do u insure me
+      - on trip coverage?
+      - company policy active with someone in the back?
+      - state farm wont cover me on fares, does juniper
+      - fender bender during a ride, all on me?
+      - riders covered or nah
+      - slide on denver ice with a customer aboard, am i insured
+      - u guys carry insurance on rides
+      - pickup to dropoff who insures it
+      - deer jumps out while im on a fare, covered?
+      - if i hit a pole mid trip does your insurance step in
+      - insured by yall while working a ride?
+      - folks in my backseat protected by your policy?
+      - drunk driver smacks us during a trip, who covers that
+      - any coverage from your side
+      - juniper insure me and my passenger both?
 
   - intent: faq_registration
     examples: |
@@ -825,6 +1353,28 @@ nlu:
       - who issues the registration document
       - title or registration which one do you want
       - is a bill of sale ok in place of registration
+      - title ok
+      - pink slip good enough
+      - reg ran out in march still usable?
+      - dad handed me a folder of car papers, which is the registration
+      - tags 2 months dead, problem?
+      - reg = title?
+      - carvana only sent the title, that do?
+      - first car ever, whats a registration even
+      - the lil dmv card with the plate number, that it?
+      - toyota financial has my title, is registration something different
+      - vin gotta be visible on the reg?
+      - last years registration fly?
+      - illinois reg looks like what
+      - carmax purchase contract count as registration?
+      - yall need the reg if i got the title
+      - renewal is 300 bucks, can i use the lapsed registration
+      - paper says certificate of title, right one?
+      - reg meaning?
+      - my aunt deb says title and registration are the same thing, true?
+      - current tags a must?
+      - found a state form with vin and expiry, that the registration?
+      - what gotta be printed on the reg
 
   - intent: faq_inspection_where
     examples: |
@@ -858,6 +1408,28 @@ nlu:
       - looking for a place to get my car inspected
       - is there a list of places for inspection
       - am i stuck using your inspection shops
+      - midas ok for inspection
+      - pep boys count?
+      - my uncle sal is a mechanic can he do the inspection
+      - inspection spot near 78704
+      - just pull up or book first for the inspection
+      - im in pilsen, closest place to get inspected
+      - firestone inspection good with yall
+      - walk ins cool at the inspection place?
+      - inspection addy?
+      - off work at 2, where do i bring the car for its check
+      - honda dealer able to sign off on it?
+      - appt needed for the car check
+      - yall got inspection sites in aurora
+      - who looks the car over and where
+      - been going to same garage 15 years, can they inspect it
+      - where i get the whip inspected
+      - mobile inspection or do i drive somewhere
+      - walmart auto center do your inspection?
+      - map of partner garages?
+      - uber has hubs for inspections, where are yours
+      - gotta reserve an inspection slot?
+      - any south austin shops on the inspection list
 
   - intent: faq_inspection_cost
     examples: |
@@ -891,6 +1463,28 @@ nlu:
       - tell me what the inspection costs
       - inspection is no charge right
       - whats the damage for the inspection $ wise
+      - inspection $?
+      - inspection free or nah
+      - got 25 bucks, that cover the inspection?
+      - car check gonna run me what
+      - lyft paid for my inspection, u do that?
+      - chicago inspection fee
+      - my cousin vic paid 20 for his inspection, still that?
+      - inspection on yalls tab?
+      - broke til friday, the inspection cost money?
+      - pay the garage or pay you for the inspection
+      - how much the inspection hittin for
+      - inspection fee come out my earnings?
+      - stopping at the atm, how much for the inspection guy
+      - they charge to look the car over?
+      - inspection like 100 bucks?
+      - price tag on the vehicle check
+      - pay upfront or at the inspection site
+      - who foots the inspection bill
+      - inspection comped?
+      - budgeting this week, what do i set aside for the inspection fee
+      - atx inspection how much
+      - cheap to get inspected?
 
   - intent: faq_inspection_checks
     examples: |
@@ -924,6 +1518,28 @@ nlu:
       - does tire tread get checked
       - how long will i be at the inspection shop
       - do they inspect the engine too
+      - inspection in and out?
+      - tires kinda bald, they look at that?
+      - gotta grab my kid at 3, inspection done in 45 min?
+      - what they poking at on the car
+      - emissions part of it?
+      - back window sticks, is that something they test
+      - inspection like an hour or what
+      - my dad lou wants to prep the car, what gets looked at
+      - blinkers get checked?
+      - same items as the uber 19 point?
+      - how long they keep the car
+      - brakes squeak a bit, they test those?
+      - they go under the hood at inspection?
+      - inspection covers what
+      - rear belt is frayed would they notice
+      - car check a 15 min thing?
+      - taking the altima in tomorrow, what will they go through
+      - ac on the inspection list?
+      - inspection eat my whole morning?
+      - just lights and tires or more
+      - they gonna try every seatbelt?
+      - wait there or drop it off, how long is the car check
 
   - intent: faq_inspection_failed
     examples: |
@@ -957,6 +1573,28 @@ nlu:
       - can i still drive for u later if it fails inspection first
       - is there no retry on inspections
       - they failed my car how can i get it passed
+      - flunked inspection now what
+      - car didnt pass am i cooked
+      - dinged for bald tires, new ones from discount tire then go back?
+      - recheck allowed?
+      - my corolla bombed the inspection, game over?
+      - uncle ray fixed the brakes they failed, can they look again
+      - inspection do over?
+      - one strike on the car check?
+      - shes got 190k miles, say she dont pass then what
+      - failed over a 5 dollar bulb, seriously can i just return
+      - round 2 on inspection ok
+      - yall drop ppl whose car fails
+      - denver site failed me monday, any way back from that
+      - fix and retry for the car?
+      - failed inspection twice, third go possible?
+      - shop said no go on the seatbelt, what are my options
+      - worst case the van gets failed, then?
+      - got a fail sheet from the garage, where does that leave me
+      - safelite replaced the glass, reinspect now?
+      - bad inspection mean i need another car?
+      - whip aint pass, second chance?
+      - if the mechanic turns it down can i repair and come again
 
   - intent: faq_photo
     examples: |
@@ -990,6 +1628,28 @@ nlu:
       - do my shades have to come off
       - what type of picture of me do u want
       - can i keep my kippah on for the photo
+      - selfie ok
+      - cubs cap in the pic cool?
+      - hijab fine for the photo?
+      - ray bans on or off for the picture
+      - best pic i got has my daughter zoe in it, usable?
+      - beanie allowed in profile shot
+      - gotta go to walgreens for a passport style pic?
+      - im sikh, dastar stays on for the photo right?
+      - cowboy hat in my headshot alright
+      - wedding pic with hubby work?
+      - bald and shy about it, hat ok in the photo?
+      - pfp rules
+      - side profile shot good enough
+      - front camera pic fly?
+      - mask on in the picture ok
+      - my insta pic has shades, problem?
+      - yall picky about the driver pic
+      - me and my bro in the shot, that matter
+      - headscarf for church reasons allowed in pic
+      - hair covers half my face in it, acceptable?
+      - mugshot style or what for the profile
+      - about to snap it, anything i shouldnt have on
 
   - intent: faq_test
     examples: |
@@ -1023,6 +1683,28 @@ nlu:
       - whats the format of the exam
       - is it more than 20 questions
       - where can i find the city quiz
+      - test hard?
+      - quiz like the dmv written one?
+      - got 20 min on break, enough for the test?
+      - exam link?
+      - abcd type questions?
+      - havent taken a test since 1989, whats this one like
+      - chicago test about what
+      - gotta parallel park for the test?
+      - my niece ava said the quiz is online, true?
+      - how many qs
+      - test from my couch ok
+      - what they asking on the exam
+      - uber had no quiz, whats yours about
+      - city test??? whats that
+      - testing center or website
+      - 50 questions or less?
+      - bad at writing, is the test pick an answer
+      - quiz eat up much time?
+      - brush up on what for the austin exam
+      - where the test at
+      - traffic laws on the quiz?
+      - kids nap for half an hour, could i knock out the test in that
 
   - intent: faq_test_retake
     examples: |
@@ -1056,6 +1738,28 @@ nlu:
       - tell me about retaking the tset
       - are second tries on the test not allowed
       - what are my options after failing the city test
+      - retest free?
+      - bombed the quiz, another go?
+      - got 11 of 20, can i run it back
+      - 3 strikes on the test or unlimited
+      - dmv charged me to retest, yall do too?
+      - my husband joe failed the exam twice can he keep trying
+      - quiz do overs?
+      - terrible test taker, say i flunk then what
+      - one and done on the exam?
+      - missed passing by 1, redo allowed?
+      - second crack at the city test cost anything
+      - cap on quiz tries?
+      - blew the chicago test am i cooked
+      - keep taking it til i pass?
+      - 4th attempt on the quiz ok
+      - mulligan on the exam?
+      - yall boot ppl for failing the quiz
+      - rushed it and failed, can i sit the test over
+      - retakes $?
+      - test didnt go well, more chances?
+      - how many lives i get on this quiz lol
+      - toddler grabbed my phone and i failed the test, can i restart it
 
   - intent: faq_first_trip
     examples: |
@@ -1089,6 +1793,28 @@ nlu:
       - can i go online without being approved
       - how do i pick up my first customer
       - after im accepted can i just hit go
+      - approved, now how i get rides
+      - drive while pending ok
+      - just hit go and thats it?
+      - acl is this weekend, can i work it before approval
+      - pings come how
+      - on uber i swipe online, how on yours
+      - sitting in my camry ready, what do i tap for trips
+      - sneak in a couple rides early?
+      - my cousin leo said u can drive before the ok, true?
+      - day one how do i find riders
+      - yall assign my first fare or do i turn something on
+      - gotta be cleared before any trips?
+      - how i clock on for rides
+      - got the approval text, how do i get rolling
+      - go button does what
+      - need cash tonight, any way to drive unapproved
+      - first fare how
+      - someone call me with pickups or is it in the app
+      - docs in but no approval yet, ok to pick ppl up?
+      - total newbie, how do i make the app send me passengers
+      - provisional driving while u review?
+      - when im accepted whats the trick to getting requests
 
   - intent: faq_phone
     examples: |
@@ -1122,6 +1848,28 @@ nlu:
       - is there an app for drivers
       - what cell do i have to have
       - can i get by with no data on my phone
+      - android ok
+      - galaxy s10 good?
+      - iphone 11 work for this
+      - cricket prepaid with data fine?
+      - only got a jitterbug, problem?
+      - app link?
+      - ipad instead ok
+      - my grandson max is buying me a phone, which kind should he get
+      - play store have it?
+      - talk and text plan enough?
+      - blackberry lol?
+      - at the tmobile store now, what do i need for the app
+      - yall on the app store
+      - oneplus run it?
+      - no smartphone dealbreaker?
+      - where i grab the app
+      - apple or droid matter?
+      - ran outta data, gotta have it to drive?
+      - old nokia brick do the job?
+      - metro pcs android alright
+      - new phone who dis, where do i redownload the driver app
+      - kindle fire count as a device
 
   - intent: faq_cities
     examples: |
@@ -1155,6 +1903,28 @@ nlu:
       - how many cities are you in
       - can i sign up to drive in seattle
       - what towns can drivers work in
+      - yall in miami
+      - vegas?
+      - houston got juniper?
+      - moving to nashville in may, u there
+      - my sister pam is in detroit, can she drive there
+      - atl covered?
+      - nyc or nah
+      - san antonio on the map?
+      - texas only?
+      - u guys out in philly
+      - where yall at citywise
+      - bay area a market?
+      - juniper a thing in st louis
+      - spend winters in tampa, operate down there?
+      - chi town included?
+      - okc any service
+      - lyft is everywhere, where are you
+      - west coast at all?
+      - toronto drivers wanted?
+      - live in el paso, nearest city u serve
+      - markets?
+      - mile high city one of yours?
 
   - intent: faq_deadline
     examples: |
@@ -1188,6 +1958,28 @@ nlu:
       - do i gotta do it all at once
       - whats the dealine
       - is it too late to finish my signup
+      - due date?
+      - no rush right?
+      - having surgery on the 12th, ok to finish after
+      - cancun for 2 weeks, my application still be here?
+      - clock ticking on this?
+      - started back in january, still good to finish?
+      - my mom gloria is in the hospital, can this wait
+      - 30 days to wrap up or what
+      - stop now lose everything?
+      - finish after christmas ok
+      - yall close out slow applicants
+      - amazon timed out my application, does yours
+      - gotta knock this out tonight?
+      - phone at 2 percent, will my steps be saved
+      - signup go stale?
+      - finals week, any harm putting this off
+      - one step a week too slow?
+      - drop dead date for the paperwork
+      - waiting on my tax refund, ok to sit on this til april
+      - hold my spot a couple months?
+      - if i ghost for a bit do i restart
+      - time limit or nah
 
   - intent: faq_bot
     examples: |
@@ -1221,3 +2013,25 @@ nlu:
       - person or program
       - am i texting a real recruiter
       - who or what is answering me
+      - bot?
+      - u human
+      - this ai or nah
+      - real person or script
+      - am i texting siri
+      - replies came in 1 second, robot right?
+      - my son ben says youre a computer, true?
+      - who dis
+      - flesh and blood?
+      - this like alexa?
+      - no offense but r u even alive
+      - somebody in austin typing or a machine
+      - beep boop?
+      - autoresponder?
+      - before i spill my life story, is this a human
+      - yall using ai for these texts
+      - gpt that you?
+      - its 3am, no way a person is answering right
+      - this the same lady from yesterday or a bot
+      - u got a pulse
+      - talking to software rn?
+      - be honest, machine or not

@@ -240,6 +240,31 @@ nlu:
       - have my papers been checked
       - any movement on my approval
       - is that everything
+      - did you get my pic
+      - any update for me yet
+      - my selfie come thru?
+      - yall get the geico card
+      - approved yet or nah
+      - bg back yet
+      - word on my application?
+      - sent my stuff tuesday and heard nothing, where we at
+      - we good on my paperwork?
+      - what u still need
+      - my wife sent the reg from her phone, it land?
+      - checkr emailed that its complete, u see it?
+      - still pending?
+      - how we lookin
+      - anything new on my end of things
+      - im cleared right?
+      - been 9 days, my file moving at all
+      - inspection show up yet
+      - quiz score post on your side?
+      - whatcha waiting on from me
+      - so did i make it
+      - license pic look alright on your end?
+      - back from vacation, where did i leave off
+      - ball in my court or yours
+      - updates?
 
   - intent: correct_answer
     examples: |
@@ -333,6 +358,31 @@ nlu:
       - previous answer was incorrect
       - edit my answer
       - i didnt mean to agree to that
+      - hold up that yes was wrong
+      - jk i never sent it
+      - lol wait i meant denver
+      - make that a no instead
+      - typo, 31 not 13
+      - told u geico was uploaded but my wife says she never did it
+      - i said passed but that was my other car
+      - thought u meant the license so my answer should be no
+      - siri typed yes, i said not yet
+      - strike that last bit
+      - checked again and i was wrong, the reg is expired
+      - put chicago instead of what i told you
+      - my b the selfie isnt actually up
+      - i jumped the gun saying the test was done
+      - flip my insurance answer to yes
+      - remember when i said no inspection, it actually got done
+      - gave u my brothers age by mistake
+      - that nope was meant for my sister
+      - wait wait i had that backwards
+      - pocket texted that yes
+      - i claimed it was valid but just noticed it lapsed
+      - unsend that
+      - oop not austin, wrong one
+      - yesterday i told you i drove already, that wasnt right
+      - dont count that last reply
 
   - intent: ask_person
     examples: |
@@ -406,6 +456,31 @@ nlu:
       - switch me to a live chat agent
       - want to talk to an actual human being
       - have a recruiter get in touch
+      - human pls
+      - gimme a live one
+      - somebody w a pulse please
+      - can maria from the office call me back
+      - hit my cell, easier to talk
+      - too messy for text, need to speak to someone
+      - yall got a hotline
+      - boss on the line please
+      - im 71 and would rather hear a voice
+      - get ur manager
+      - phone call instead?
+      - anyone in the denver office i can speak to
+      - done with the ai, staff please
+      - have a rep buzz me around noon
+      - press 0
+      - real ppl only please
+      - loop in a teammate of yours
+      - my situation is complicated, who can i talk it over with
+      - need a person not a script
+      - pass me to whoever handles applications
+      - can someone phone my daughter and me to go over this
+      - 1800 number?
+      - tag in a human
+      - id like a word with an actual recruiter
+      - driving rn just have someone ring me
 
   - intent: ask_help
     examples: |

@@ -303,6 +303,66 @@ nlu:
       - how do i delete facebook
       - convert 70f to celsius
       - is the post office open saturday
+      - cat ride shotgun ok
+      - ring dashcam allowed
+      - ohare queue how does it work
+      - 4.6 stars bad?
+      - yall got vision benefits
+      - pepper spray in the console legal?
+      - vaping with the windows down cool?
+      - my toddler mia come along on shifts?
+      - gotta wear a collared shirt on trips
+      - who pays my red light camera ticket
+      - lit sign for the dash provided?
+      - rider spilled a slurpee, cleaning fee?
+      - can i decline rides to the suburbs
+      - acceptance rate matter?
+      - busiest corner in denver on a friday
+      - could i drop off groceries for customers
+      - do riders see my last name
+      - ok to take a passenger across state lines
+      - maternity leave for drivers?
+      - can riders book me ahead by name
+      - bike rack required for cyclists?
+      - do yall have scooters
+      - how do i dispute a one star review
+      - is there a mentor for new drivers
+      - whats the ceo's name
+      - any discount on disney tickets for drivers
+      - how do i update my mailing address
+      - can i change my display name to tj
+      - how much is a home inspection
+      - how long does a passport take to arrive
+      - how old do u gotta be to buy a lottery ticket
+      - where can i get a covid test
+      - when is the sat retake
+      - how much should i tip my barber
+      - is pet insurance worth it
+      - when does my social security check come
+      - how do i upload a video to youtube
+      - why was my credit card declined at target
+      - whats the deadline for fafsa
+      - iphone screen cracked who fixes those
+      - best way to appeal property taxes
+      - how do i run a background on my tenant
+      - as a passenger can i pay cash
+      - my aunt needs a pickup from dialysis at 4
+      - driver took the long way and overcharged my mom
+      - my nephew made varsity
+      - the cubs bullpen is killing me
+      - brisket has been on the smoker since 5
+      - hail wrecked my tomato plants
+      - grandma turns 90 on sunday
+      - we just adopted a beagle
+      - that new marvel movie dragged
+      - eggs cost a fortune these days
+      - my knee always aches before rain
+      - somebody is mowing at 6am
+      - learning to crochet a blanket
+      - red rocks was unreal last night
+      - the dishwasher is making a weird noise
+      - uncle pete caught a 9 pound bass
+      - thinking of dyeing my hair blue
 
   - intent: other_language
     examples: |
