@@ -70,12 +70,16 @@ responses:
     - text: "Your progress is saved."
   utter_noted_yes:
     - text: "I noted that as a yes."
+      metadata: {news: good}
   utter_noted_no:
     - text: "I noted that as a no."
+      metadata: {news: neutral}
   utter_noted_done:
     - text: "I noted your {step} as done."
+      metadata: {news: good}
   utter_noted_not_done:
     - text: "I noted your {step} as not done yet."
+      metadata: {news: neutral}
   utter_reopen:
     - text: "Let's go over that one again."
   utter_clarify:
@@ -86,12 +90,16 @@ responses:
     - text: "I have flagged this conversation for a person on our team. You can also reach them at {support_url}, or text me to go on with sign-up."
   utter_cannot_help:
     - text: "I can't help with that. You can ask me about signing up to drive, or ask for a person."
+      metadata: {news: bad}
   utter_cannot_read:
     - text: "I can only read words, and I found none in that message."
+      metadata: {news: bad}
   utter_too_long:
     - text: "That message is too long for me to read. Send a shorter one."
+      metadata: {news: bad}
   utter_english_only:
     - text: "I can only read English. You can ask for a person at any time."
+      metadata: {news: bad}
   utter_complaint:
     - text: "You can ask for a person on our team at any time."
   utter_help:
@@ -110,13 +118,16 @@ responses:
     - text: "Our team has verified your {steps}."
   utter_status_reported:
     - text: "You told me these are done: {steps}."
+      metadata: {news: neutral}
   utter_status_rejected:
     - text: "Our team did not accept your {step}. The reason given is: {reason}"
       metadata: {news: bad}
   utter_status_left:
     - text: "These are still to do: {steps}."
+      metadata: {news: neutral}
   utter_status_not_approved:
     - text: "You are not approved to drive yet."
+      metadata: {news: bad}
   utter_pause:
     - text: "Text me when you have done one."
   utter_blocked:
@@ -140,8 +151,10 @@ responses:
     - text: "Which city will you drive in: {city_choices}?"
   utter_noted_city:
     - text: "I noted your city as {city}."
+      metadata: {news: good}
   utter_unknown_city:
     - text: "{company} operates only in {cities}."
+      metadata: {news: bad}
   utter_depends_on_city:
     - text: "That depends on your city."
 
@@ -167,6 +180,7 @@ responses:
       metadata: {reword: false}
   utter_noted_consent:
     - text: "I recorded your consent to the background check."
+      metadata: {news: good}
   utter_help_consent:
     - text: "I recorded that you do not consent to a background check. You cannot be approved without one, and you can change your mind at any time."
       metadata: {news: bad}

@@ -4,7 +4,7 @@
 - place: opening
   when: [asked]
   phrases: [Thanks for asking., Thank you for asking., Thank you for your question., Thanks for your question.,
-    Thank you for checking., Thanks for checking., I appreciate your asking., I appreciate the question.,
+    I appreciate your asking., I appreciate the question.,
     I appreciate your question., Thank you for reaching out.]
 - place: opening
   when: [asked, cheerful]
@@ -29,14 +29,27 @@
     "Wonderful, thank you!", "Excellent, thank you!", "Perfect, thank you!", "Great work, thank you!",
     "That's great, thank you!", "Well done, and thank you!"]
 - place: opening
-  when: [good_news, cheerful]
+  when: [good_news, cheerful, not_answered]
   phrases: [Good news!, Great news!, Awesome news!, Fantastic news!, Excellent news!, Wonderful news!,
     "Awesome, great news!"]
 - place: opening
-  when: [cheerful, not_thanked]
+  when: [cheerful, asked]
   phrases: [Happy to help!, Glad to help!, I'm happy to help!, I'm delighted to help!, Always glad to help!,
-    So glad to help!, It's a pleasure to help!, Excited to help!, Glad you're here!, So glad you're here!,
-    Glad to have you with us!, Great to have you with us!, We're delighted to have you!]
+    So glad to help!, It's a pleasure to help!, Excited to help!, Always happy to help!, So happy to help!]
+- place: opening
+  when: [cheerful, speaks_first]
+  phrases: [Hope you're having a great day!, Hope your day is going great!, I hope you're having a wonderful day!,
+    I hope you're having a lovely day!]
+- place: opening
+  when: [cheerful, chatted]
+  phrases: [Happy to help!, Glad to help!, I'm happy to help!, Great to hear from you!, So happy to hear from you!]
+- place: opening
+  when: [cheerful, answered]
+  phrases: [Good to know!, Thanks for letting me know!, Thank you for telling me!]
+- place: opening
+  when: [cheerful, answered, good_news]
+  phrases: [Great!, Perfect!, Excellent!, Awesome!, Glad to hear it!, "Perfect, thank you!", "Wonderful, thank you!",
+    "Excellent, thank you!"]
 - place: opening
   when: [thanked]
   phrases: [You're welcome., You're very welcome., You're most welcome.]
@@ -92,13 +105,16 @@
   phrases: [Thank you., Many thanks., I appreciate it., Thank you for your time.]
 - place: closing
   when: [ends_in_request, cheerful]
-  phrases: [Thank you!, Thanks!, Thanks so much!, Thank you so much!, Many thanks!, You've got this!]
+  phrases: [Thank you!, Thanks!, Thanks so much!, Thank you so much!, Many thanks!, Good luck!, Best of luck!]
 - place: closing
   when: [cheerful]
   phrases: [Have a great day!, Have a wonderful day!, Have an awesome day!, Have a fantastic day!, Have a lovely day!,
-    Have a great one!, Best wishes!, All the best!, Wishing you all the best!, Happy to help!, Glad to help!]
+    Have a great one!, Best wishes!, All the best!, Wishing you all the best!]
 - place: closing
-  when: [not_bad_news, not_good_news, not_complained]
+  when: [cheerful, asked]
+  phrases: [Happy to help!, Glad to help!]
+- place: closing
+  when: [asked|speaks_first, not_bad_news, not_good_news, not_complained]
   phrases: [I hope that helps.]
 - place: closing
   when: [bad_news]

@@ -22,6 +22,7 @@ class _Place(BaseModel):
     opens: bool = True
     closes: bool = True
     asks: bool = False
+    sombre: bool = False
 
 
 class _Arguments(BaseModel, extra="allow"):

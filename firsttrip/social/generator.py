@@ -26,7 +26,9 @@ MOST_SENTENCES = 20
 _CANDIDATES = 32
 _HIGHEST = np.array([0.97, 0.5])  # the top of the politeness and cheer that the model was trained on
 _JITTER = np.array([0.12, 0.08])
-_FLUENCY = 0.004  # what a candidate's log-probability counts for, beside its distance from the target
+# What counts in ranking: the distance from each target, and then the lesser virtues.
+_WEIGHTS = np.array([1.0, 1.5])
+_FLUENCY, _BREVITY, _COURTESY = 0.004, 0.01, 0.4
 
 
 @dataclass(frozen=True)
@@ -80,11 +82,17 @@ class ReplyGenerator:
         for wording in self._sample(sentences, target, own, turn, random):
             text = contents.render(sentences, wording.phrases)
             if text not in costs and not _overdone(wording.phrases):
-                # Cheer that the content has already is a floor: padding must not be chosen to water it down.
-                missed_cheer = abs(max(cheer(text), own[1]) - max(target[1], own[1]))
-                missed = abs(self._politeness(text) - target[0]) + 1.5 * missed_cheer
-                costs[text] = missed - _FLUENCY * wording.log_probability
+                costs[text] = self._cost(text, wording, target, own)
         return sorted(costs, key=costs.__getitem__)
+
+    def _cost(self, text: str, wording: decoding.Wording, target: np.ndarray, own: np.ndarray) -> float:
+        # The content's own scores are a floor: padding must not be chosen to water them down.
+        missed = np.abs(np.maximum([self._politeness(text), cheer(text)], own) - np.maximum(target, own))
+        added = [phrase for phrase in wording.phrases if phrase.lead]
+        # The SVM barely notices "Could you please", so a high target asks for it outright.
+        asks_nicely = any(p.place != "statement" and COPY in p.text and "cheerful" not in p.when for p in added)
+        courtesy = _COURTESY * (target[0] - 0.6) * asks_nicely
+        return float(missed @ _WEIGHTS + _BREVITY * len(added) - _FLUENCY * wording.log_probability - courtesy)
 
     def _sample(
         self,

@@ -12,11 +12,12 @@ MOODS = ("none", "answer", "progress", "question", "complaint", "thanks", "other
 NEWS = ("good", "neutral", "bad")
 
 # Wording that is added needs a sure reading. Cheer is withheld on a mere suspicion.
-_SURE, _SUSPECTED = 0.8, 0.15
+_CERTAIN, _SURE, _SUSPECTED = 0.95, 0.8, 0.15
 _GRIM = -0.5  # VADER's compound score, as a second opinion on whether cheer would be out of place
 _SOCIAL = re.compile(r"\b(?:please|kindly|thanks?|sorry|apolog\w+|unfortunately|afraid|welcome|congrat\w+)\b", re.I)
 _MUST_COME_FIRST = re.compile(r"(?:yes|no|hi|hello|hey|dear|good \w+|great|ok|okay|sure)[,.!:]|(?:hi|hello|hey) ", re.I)
-_LEANS_ON_THE_LAST = re.compile(r"(?:and|but|or|so|then|also|otherwise|instead|if|just|always|go ahead)\b", re.I)
+_LEANS_ON_THE_LAST = re.compile(r"(?:and|but|or|so|then|also|otherwise|instead|if|just|always|go ahead|let)\b", re.I)
+_ECHOES = ("note", "sure", "know", "mind", "tell", "ask", "check", "say", "would")
 _SAYS_GOODBYE = re.compile(r"\b(?:bye|goodbye|good luck|have an? \w+ day)\b", re.I)
 
 
@@ -25,7 +26,8 @@ class Turn:
     """Where a reply stands in the conversation.
 
     `opens` and `closes` say whether it is the first and the last text of the assistant's turn. `asks` says that the
-    turn holds a question, which a request worded as another question would muddle. `news` overrules the model.
+    turn holds a question, which a request worded as another question would muddle, and `sombre` that it holds bad
+    news. `news` is this text's own, and overrules the model.
     """
 
     message: str = ""
@@ -33,6 +35,7 @@ class Turn:
     opens: bool = True
     closes: bool = True
     asks: bool = False
+    sombre: bool = False
     news: str | None = None
 
 
@@ -70,6 +73,8 @@ def slots(sentences: Sequence[Sentence], situation: Situation, turn: Turn, commo
         Slot([Phrase(COPY + (".?"[act == "question"]), act), *_frames(sentence, act, at(act), common_words)])
         for sentence, act in zip(sentences, acts, strict=True)
     ]
+    # Bad news usually leads, and "Unfortunately" must not land on the advice that follows it.
+    frames[1:] = [Slot([frame for frame in slot.options if not frame.when or frame.place != "statement"]) for slot in frames[1:]]
     owes_sympathy = "complained" in conditions and bool(openings)
     return [Slot(openings, optional=not owes_sympathy), *frames, Slot(at("closing") if may_close else [], True)]
 
@@ -85,21 +90,23 @@ def _act(sentence: Sentence, odds: dict[str, float]) -> str:
 def _conditions(content: str, acts: Sequence[str], situation: Situation, turn: Turn) -> set[str]:
     news = {name: float(name == turn.news) for name in NEWS} if turn.news else situation.news
     mood = situation.mood if turn.message.strip() else dict.fromkeys(MOODS, 0.0)
-    grim = vader().polarity_scores(turn.message)["compound"] <= _GRIM
+    grim = turn.sombre or vader().polarity_scores(turn.message)["compound"] <= _GRIM
     grim |= not turn.news and vader().polarity_scores(content)["compound"] <= _GRIM
     holds = {
         "asked": mood["question"] >= _SURE,
         "answered": mood["answer"] + mood["progress"] >= _SURE,
+        "not_answered": mood["answer"] + mood["progress"] < _SURE,
         "progressed": mood["progress"] >= _SURE,
         "thanked": mood["thanks"] >= _SURE,
-        "not_thanked": mood["thanks"] < _SURE,
         "complained": mood["complaint"] >= _SURE,
         "not_complained": mood["complaint"] < _SUSPECTED,
         "good_news": news["good"] >= _SURE,
         "not_good_news": news["good"] < 0.5,
-        "bad_news": news["bad"] >= _SURE,
+        "bad_news": news["bad"] >= _CERTAIN,
         "not_bad_news": news["bad"] < _SUSPECTED,
         "cheerful": news["bad"] < _SUSPECTED and mood["complaint"] < _SUSPECTED and not grim,
+        "chatted": mood["other"] >= _SURE,
+        "speaks_first": not turn.message.strip(),
         "may_ask": not turn.asks and "?" not in content,
         "ends_in_request": acts[-1] in ("request", "prohibition"),
     }
@@ -110,6 +117,7 @@ def _frames(sentence: Sentence, act: str, frames: list[Phrase], common_words: Co
     opening_words = " ".join(sentence.text.split()[:8])
     takes_a_lead = (
         sentence.can_follow_a_lead(act, common_words)
+        and sentence.first_word != "I"
         and not _SOCIAL.search(sentence.text)
         and not _LEANS_ON_THE_LAST.match(sentence.text)
         and not _MUST_COME_FIRST.match(sentence.text)
@@ -120,7 +128,8 @@ def _frames(sentence: Sentence, act: str, frames: list[Phrase], common_words: Co
     return [
         frame
         for frame in frames
-        if (takes_a_lead or not frame.lead) and (frame.text.endswith(ending) or not sentence.keeps_its_ending)
+        if not any(word in frame.lead.lower() and word in opening_words.lower() for word in _ECHOES)
+        and (takes_a_lead or not frame.lead) and (frame.text.endswith(ending) or not sentence.keeps_its_ending)
     ]
 
 
