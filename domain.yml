@@ -20,6 +20,7 @@ intents:
   - ask_person
   - ask_help
   - complain
+  - opt_out
   - other_language
   - out_of_scope
   - faq_min_age
@@ -92,7 +93,7 @@ responses:
     - text: "I can't help with that. You can ask me about signing up to drive, or ask for a person."
       metadata: {news: bad}
   utter_cannot_read:
-    - text: "I can only read words, and I found none in that message."
+    - text: "I found no words in that message that I can read."
       metadata: {news: bad}
   utter_too_long:
     - text: "That message is too long for me to read. Send a shorter one."
@@ -145,6 +146,39 @@ responses:
   utter_all_done:
     - text: "That completes your sign-up with {company}."
       metadata: {news: good}
+
+  # SMS, photos, and speaking first
+  utter_sms_notice:
+    - text: "Automated text from {company}. Reply STOP to opt out."
+      metadata: {reword: false}
+  utter_opted_out:
+    - text: "You will get no more texts from {company}. Reply START to get them again."
+      metadata: {reword: false}
+  utter_how_to_stop:
+    - text: "To get no more texts, reply STOP."
+      metadata: {reword: false}
+  utter_nudge:
+    - text: "This is a reminder from {company} about your driver sign-up."
+      metadata: {news: neutral}
+  utter_background_check_cleared:
+    - text: "Your background check has cleared."
+      metadata: {news: good}
+  utter_background_check_failed:
+    - text: "Your background check did not clear. You can reach our team about it at {support_url}."
+      metadata: {news: bad}
+  utter_first_trip_done:
+    - text: "You have completed your first trip with {company}."
+      metadata: {news: good}
+  utter_photo_filed:
+    - text: "I filed that as your {step}, for our team to review."
+      metadata: {news: good}
+  utter_which_photo:
+    - text: "Which document is in that photo: your {steps}?"
+  utter_photo_unfiled:
+    - text: "I kept that photo, but did not file it under any step."
+      metadata: {news: neutral}
+  utter_ask_again:
+    - text: "Have you sent us a new photo of your {step}?"
 
   # The city
   utter_ask_city:

@@ -4,6 +4,11 @@ social:
   politeness: 0.8
   positivity: 0.25
 
+sms:
+  per_second: 1  # about 1 from a long code, 3 toll-free, 10 to 100 from a short code
+  quiet_hours: {start: 21, end: 8}
+  nudge_after_hours: [24, 72]
+
 facts:
   company: Juniper Rides
   upload_url: https://example.com/documents
@@ -14,6 +19,7 @@ facts:
 cities:
   austin:
     name: Austin
+    timezone: America/Chicago
     aliases: [atx]
     facts:
       min_age: 21
@@ -24,6 +30,7 @@ cities:
       rates_url: https://example.com/austin/rates
   chicago:
     name: Chicago
+    timezone: America/Chicago
     aliases: [chitown, chi town]
     facts:
       min_age: 23
@@ -34,6 +41,7 @@ cities:
       rates_url: https://example.com/chicago/rates
   denver:
     name: Denver
+    timezone: America/Denver
     facts:
       min_age: 21
       oldest_car: 2011

@@ -11,7 +11,7 @@ from firsttrip.intents.clauses import Clause
 from firsttrip.onboarding.conversation import Conversation
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.store import Store
-from firsttrip.onboarding.turn import Heard
+from firsttrip.onboarding.turn import Heard, Seen
 from firsttrip.yesno import Reading
 
 
@@ -30,7 +30,8 @@ class ActionOnboard(Action):
                 dispatcher.utter_message(text=_explain(reading))
         replies = outcome["replies"]
         for reply in replies:
-            place = {"opens": reply is replies[0], "closes": reply is replies[-1], "asks": outcome["asks"]}
+            place = {"opens": reply is replies[0], "closes": reply is replies[-1], "sombre": outcome["sombre"]}
+            place["asks"] = outcome["open_question"] is not None
             extras = {"lead": reply["lead"], "place": place, "open_question": outcome["question"]}
             dispatcher.utter_message(response=reply["response"], **reply["values"] | outcome["levels"] | extras)
         return []
@@ -41,9 +42,16 @@ def _heard(message: dict[str, Any]) -> Heard:
     if answer := message.get("answer"):
         reading = Reading(answer["label"], answer["probabilities"], answer["confident"])
         readings[answer["question"], answer["text"]] = reading
-    message_id = (message.get("metadata") or {}).get("message_id") or message["message_id"]
-    clauses = [Clause(**clause) for clause in message.get("clauses") or []]
-    return Heard(message_id, message.get("text") or "", clauses, readings)
+    metadata = message.get("metadata") or {}
+    return Heard(
+        id=metadata.get("message_id") or message["message_id"],
+        text=(message.get("text") or "").lstrip("\N{WORD JOINER}"),
+        clauses=[Clause(**clause) for clause in message.get("clauses") or []],
+        readings=readings,
+        seen=Seen(**metadata["seen"]) if metadata.get("seen") else None,
+        photos=metadata.get("photos") or (),
+        event=metadata.get("event"),
+    )
 
 
 def _explain(reading: dict[str, Any]) -> str:

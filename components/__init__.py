@@ -3,6 +3,7 @@
 from firsttrip.components.answer_interpreter import AnswerInterpreter
 from firsttrip.components.clause_classifier import ClauseClassifier
 from firsttrip.components.question_detector import QuestionDetector
+from firsttrip.components.sms_channel import SmsChannel
 from firsttrip.components.social_nlg import SocialNlg
 
-__all__ = ["AnswerInterpreter", "ClauseClassifier", "QuestionDetector", "SocialNlg"]
+__all__ = ["AnswerInterpreter", "ClauseClassifier", "QuestionDetector", "SmsChannel", "SocialNlg"]

@@ -100,3 +100,14 @@ stories:
       - action: utter_faq_cities
       - action: utter_faq_deadline
       - action: utter_faq_bot
+      - action: utter_sms_notice
+      - action: utter_opted_out
+      - action: utter_how_to_stop
+      - action: utter_nudge
+      - action: utter_background_check_cleared
+      - action: utter_background_check_failed
+      - action: utter_first_trip_done
+      - action: utter_photo_filed
+      - action: utter_which_photo
+      - action: utter_photo_unfiled
+      - action: utter_ask_again

@@ -16,6 +16,7 @@ rules:
           - intent: ask_person
           - intent: ask_help
           - intent: complain
+          - intent: opt_out
           - intent: other_language
           - intent: out_of_scope
           - intent: faq_min_age

@@ -55,6 +55,9 @@ class Responses:
     def text(self, name: str, values: Mapping[str, Any]) -> str:
         return fill(self.choose(name)[0], values)["text"]
 
+    def news(self, name: str) -> str | None:
+        return (self.choose(name)[0].get("metadata") or {}).get("news")
+
     def placeholders(self, name: str) -> set[str]:
         texts = [text for variation in self.variations[name] for key in _FILLED for text in _texts(variation.get(key))]
         return {placeholder for text in texts for placeholder in _PLACEHOLDER.findall(text)}

@@ -70,6 +70,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     return [Row(f"{path}, line {line}", cells) for line, cells in rows]
 
 
+def as_text_cell(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def _column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.strip().lower())
 

@@ -30,10 +30,22 @@ def shell(
     driver = f"shell-{uuid.uuid4().hex[:8]}" if new else driver
     known = Store().driver(driver)
     with Launcher(project) as launcher:
-        launcher.start_helpers()
+        endpoints = launcher.start_helpers()
         console.print(f"You are the driver {driver!r}" + (", as before. Use --new to start over." if known else "."))
-        status = launcher.run_shell(driver)
+        status = launcher.run_shell(driver, endpoints)
     sys.exit(status)
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    host: str = "127.0.0.1",
+    replicas: Annotated[int, typer.Option(min=1, max=32, help="Rasa and NLG processes. More need PostgreSQL.")] = 1,
+) -> None:
+    """Run the assistant for SMS: the gateway in front, and Rasa and its helpers behind it."""
+    from firsttrip.cli import serving
+    from firsttrip.onboarding.project import Project
+
+    serving.serve(Project.load(), host, port, replicas)
 
 
 def nlg(

@@ -1,5 +1,6 @@
 """Train when the project has changed, start the servers that Rasa needs, and stop them all again."""
 
+import ctypes
 import hashlib
 import json
 import os
@@ -11,9 +12,10 @@ import sys
 import tempfile
 import time
 import urllib.request
+import uuid
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from firsttrip import paths
 from firsttrip.errors import InputError
@@ -28,6 +30,7 @@ _QUIET = {
     "PYTHONWARNINGS": "ignore",
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "SANIC_HOST": "127.0.0.1",
+    "TICKET_LOCK_LIFETIME": "15",  # how long a dead replica's lock holds a driver up
 }
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -35,6 +38,14 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def is_healthy(url: str) -> bool:
+    try:
+        with _DIRECT.open(url, timeout=5):
+            return True
+    except OSError:
+        return False
 
 
 class Launcher(ExitStack):
@@ -49,7 +60,7 @@ class Launcher(ExitStack):
             "FIRSTTRIP_HOME": str(self._home),
             "RASA_CACHE_DIRECTORY": str(self._home / "rasa-cache"),
         }
-        self._endpoints = Path(self.enter_context(tempfile.TemporaryDirectory(dir=self._home))) / "endpoints.yml"
+        self._scratch = Path(self.enter_context(tempfile.TemporaryDirectory(dir=self._home)))
         self.model = self._home / "rasa-models" / f"{_fingerprint(project.folder)}.tar.gz"
         for stop in (signal.SIGTERM, signal.SIGHUP):
             self.callback(signal.signal, stop, signal.signal(stop, lambda number, _: sys.exit(128 + number)))
@@ -64,41 +75,59 @@ class Launcher(ExitStack):
             stdin=None if interactive else subprocess.DEVNULL,
             stdout=None if interactive else log,
             stderr=log,
+            preexec_fn=_die_with_parent if sys.platform == "linux" else None,
         )
-        self.callback(_stop, process)
+        self.callback(self.stop, process)
         return process
+
+    def stop(self, process: "subprocess.Popen[bytes]", patience: float = 5) -> None:
+        process.terminate()
+        try:
+            process.wait(patience)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
 
     def wait_until_healthy(self, name: str, process: "subprocess.Popen[bytes]", url: str) -> None:
         deadline = time.monotonic() + _LONGEST_START
-        while process.poll() is None and time.monotonic() < deadline:
-            try:
-                with _DIRECT.open(url, timeout=2):
-                    return
-            except OSError:
-                time.sleep(0.1)
-        raise self._failure(name)
+        while not is_healthy(url):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise self._failure(name)
+            time.sleep(0.1)
 
-    def start_helpers(self, nlg_url: str | None = None) -> None:
-        """The trained model, the action server, and the NLG server unless one is running at `nlg_url`."""
+    def start_helpers(self, nlg_url: str | None = None) -> Path:
+        """Train, start the action server and, unless one runs at `nlg_url`, the NLG server. Gives their endpoints."""
         action_port, nlg_port = free_port(), free_port()
-        actions = self.start("actions", "rasa_sdk", "--actions", "firsttrip.actions", "--port", action_port)
+        actions = self.start("actions", *self.action_arguments(action_port))
         nlg = None if nlg_url else self.start("nlg", "firsttrip", "nlg", "--port", nlg_port)
-        self._train()
+        self.train()
         with console.status("Starting the action and NLG servers"):
             self.wait_until_healthy("actions", actions, f"http://127.0.0.1:{action_port}/health")
             if nlg:
                 self.wait_until_healthy("nlg", nlg, f"http://127.0.0.1:{nlg_port}/health")
-        endpoints = read_yaml(self._project.folder / "endpoints.yml")
+        return self.write_endpoints(action_port, nlg_url or f"http://127.0.0.1:{nlg_port}/nlg", {})
+
+    def write_endpoints(self, action_port: int, nlg_url: str, stores: dict[str, Any]) -> Path:
+        endpoints = read_yaml(self._project.folder / "endpoints.yml") | stores
         endpoints["action_endpoint"] = {"url": f"http://127.0.0.1:{action_port}/webhook"}
-        endpoints["nlg"] = {**endpoints.get("nlg", {}), "url": nlg_url or f"http://127.0.0.1:{nlg_port}/nlg"}
-        self._endpoints.write_text(json.dumps(endpoints))
+        endpoints["nlg"] = {**endpoints.get("nlg", {}), "url": nlg_url}
+        (path := self._scratch / f"endpoints-{uuid.uuid4().hex}.yml").write_text(json.dumps(endpoints))
+        return path
 
-    def rasa_arguments(self, port: int) -> list[object]:
-        return ["--model", self.model, "--endpoints", self._endpoints, "--interface", "127.0.0.1", "--port", port]
+    def action_arguments(self, port: int) -> list[object]:
+        return ["rasa_sdk", "--actions", "firsttrip.actions", "--port", port]
 
-    def run_shell(self, driver: str) -> int:
+    def rasa_arguments(self, port: int, endpoints: Path) -> list[object]:
+        return ["--model", self.model, "--endpoints", endpoints, "--interface", "127.0.0.1", "--port", port]
+
+    def run_shell(self, driver: str, endpoints: Path) -> int:
         console.print("Loading the model. This takes about 20 seconds.")
-        arguments = [*self.rasa_arguments(free_port()), f"--conversation-id={driver}", "--request-timeout", 60]
+        arguments = [
+            *self.rasa_arguments(free_port(), endpoints),
+            f"--conversation-id={driver}",
+            "--request-timeout",
+            60,
+        ]
         try:
             status = self.start("rasa", "rasa", "shell", *arguments, interactive=True).wait()
         except KeyboardInterrupt:
@@ -107,11 +136,11 @@ class Launcher(ExitStack):
             raise self._failure("rasa")
         return 0
 
-    def _train(self) -> None:
+    def train(self) -> None:
         if self.model.exists():
             return
         console.print("Training the Rasa model, which takes about a minute. It is kept until the project changes.")
-        scratch = self._endpoints.parent
+        scratch = self._scratch
         with console.status("Training"):
             status = self.start("train", "rasa", "train", "--out", scratch, "--fixed-model-name", "model").wait()
         if status or not (scratch / "model.tar.gz").exists():
@@ -121,7 +150,7 @@ class Launcher(ExitStack):
 
     def _log(self, name: str) -> IO[bytes]:
         (self._home / "logs").mkdir(exist_ok=True)
-        return self.enter_context((self._home / "logs" / f"{name}.log").open("wb"))
+        return self.enter_context((self._home / "logs" / f"{name}.log").open("ab"))
 
     def _failure(self, name: str) -> InputError:
         log = self._home / "logs" / f"{name}.log"
@@ -136,10 +165,6 @@ def _fingerprint(folder: Path) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    process.terminate()
-    try:
-        process.wait(5)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
+def _die_with_parent() -> None:
+    """So that a launcher that is killed outright leaves no server holding its port."""
+    ctypes.CDLL(None).prctl(1, signal.SIGTERM)  # PR_SET_PDEATHSIG

@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from firsttrip.cli import assistant, evaluate, rows, study, train
+from firsttrip.cli import assistant, drivers, evaluate, rows, study, train
 from firsttrip.errors import InputError
 from firsttrip.progress import console
 
@@ -18,9 +18,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (assistant.shell, assistant.nlg, assistant.preview, rows.detect, rows.interpret, rows.score, rows.reply):
+for command in (assistant.shell, assistant.serve, assistant.nlg, assistant.preview):
     app.command()(command)
-app.command()(train.adapt)
+for row_command in (rows.detect, rows.interpret, rows.score, rows.reply, train.adapt):
+    app.command()(row_command)
+app.add_typer(drivers.app, name="drivers")
 app.add_typer(train.app, name="train")
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(study.app, name="study")

@@ -92,6 +92,15 @@ def sentences(output: Destination = None) -> None:
     print(folder)
 
 
+@app.command("opt-outs")
+def opt_outs(output: Destination = None) -> None:
+    """The classifier of opt-outs in ordinary words."""
+    from firsttrip.messaging.train_opt_outs import train
+
+    train(folder := _folder(output, "opt_outs"))
+    print(folder)
+
+
 def adapt(
     log: Annotated[Path, typer.Argument(help="A conversation log: driver_id, sender, time, text.")],
     output: Output = Path("adapted-interpreter"),

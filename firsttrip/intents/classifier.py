@@ -42,7 +42,7 @@ class IntentClassifier:
 
     @classmethod
     def fit(cls, texts: Sequence[str], intents: Sequence[str]) -> "IntentClassifier":
-        table = np.array([_features(text) for text in texts])
+        table = np.array([text_features(text) for text in texts])
         model = LogisticRegression(C=30, max_iter=200, tol=1e-3).fit(table, intents)
         names = model.classes_.tolist()
         weights, bias = model.coef_, model.intercept_
@@ -57,7 +57,7 @@ class IntentClassifier:
         return cls(names, arrays)
 
     def guess(self, text: str) -> Guess:
-        features = _features(text)
+        features = text_features(text)
         odds = softmax(self.arrays["weights"] @ features + self.arrays["bias"])
         examples = self.arrays["examples"][self.arrays["example_intents"] == odds.argmax()]
         likeness = float((examples @ features[: examples.shape[1]]).max())
@@ -79,7 +79,7 @@ def _encoder() -> ServedModel:
 
 
 @lru_cache(1024)
-def _features(text: str) -> np.ndarray:
+def text_features(text: str) -> np.ndarray:
     words = plain(text)
     meaning = _encoder().output(words)
     spelling = _SPELLING.transform([words]).toarray()[0]

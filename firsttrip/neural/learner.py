@@ -60,7 +60,11 @@ class Learner:
         batch = {name: _any_size(array) for name, array in examples.items()}
         scalars = [tf.TensorSpec([], tf.float32), tf.TensorSpec([], tf.int32)]
         self._update = tf.function(objective.update, input_signature=[state, batch, *scalars], autograph=False)
-        self._loss = tf.function(lambda state, batch: objective.loss(state, batch, Dropout()), input_signature=[state, batch], autograph=False)
+        self._loss = tf.function(
+            lambda state, batch: objective.loss(state, batch, Dropout()),
+            input_signature=[state, batch],
+            autograph=False,
+        )
 
     def learn(self, batch: Arrays, rate: float, step: int) -> float:
         changed, loss = self._update(self._state, batch, rate, step)

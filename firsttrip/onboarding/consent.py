@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from firsttrip.intents.clauses import Clause
+from firsttrip.onboarding.turn import Turn
 from firsttrip.yesno.plain import plain
 
 _COURTESY = r"(?:yes|yeah|yep|yup|ok|okay|sure|fine|alright|hi|hello|hey|thanks|thank you|please|go ahead|sounds good)"
@@ -12,6 +13,30 @@ _STATEMENT = re.compile(
     rf"(?: (?:to |with |for )?(?:it|that|this|(?:the|a|this) (?:background )?check))?(?: {_COURTESY})*"
 )
 _QUALIFIES = re.compile(r"\b(?:but|if|unless|only|long as|provided)\b")
+_WITHDRAWS = re.compile(
+    r"\b(?:(?:withdraw|revoke|take back|cancel)\w* (?:my |the )?(?:consent|authori[sz]ation|background check)"
+    r"|(?:dont|do not|no longer) (?:consent|authori[sz]e|agree (?:anymore|to (?:the|a) (?:background )?check)))"
+)
+_MENTIONS = re.compile(r"\b(?:consent|authori[sz]e|agree to (?:the|a) (?:background )?check)")
+
+
+def take_consent(turn: Turn) -> bool:
+    """Consent that is given, withdrawn, or offered again after a no, which brings the disclosure first."""
+    step = next((step for step in turn.steps if step.kind == "consent"), None)
+    if not step or not turn.driver.city:
+        return False
+    explicit, state = is_explicit_consent(turn.heard.clauses), turn.driver.state(step)
+    stated = plain(" ".join(clause.text for clause in turn.heard.clauses if not clause.asks))
+    if explicit and turn.open_step == step:
+        turn.record(step, "yes", f"{turn.wording('disclosure')} {turn.wording(f'ask_{step.id}')}")
+        turn.say("noted_consent")
+        turn.open(None)
+        return True
+    if withdrawal := _WITHDRAWS.search(stated):
+        doubtful = re.search(r"\b(?:not|dont|never|if)\b", stated[: withdrawal.start()])
+        return state == "yes" and (turn.reopen(step) if doubtful else turn.settle(step, "no"))
+    wants_to = explicit or bool(_MENTIONS.search(stated))
+    return wants_to and state == "no" and turn.open_step != step and turn.reopen(step)
 
 
 def is_explicit_consent(clauses: Sequence[Clause]) -> bool:

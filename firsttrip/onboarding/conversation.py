@@ -1,20 +1,22 @@
 """The policy: what the assistant says to each message."""
 
+import re
 from datetime import timedelta
 
 from firsttrip.intents.clauses import LONGEST_MESSAGE, UNSURE
-from firsttrip.onboarding import standing
-from firsttrip.onboarding.answers import take_answer
+from firsttrip.onboarding import notices, standing
+from firsttrip.onboarding.answers import take_answer, take_second_thought
+from firsttrip.onboarding.asking import ask_next, next_step
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.questions import answer_questions
 from firsttrip.onboarding.record import Driver
-from firsttrip.onboarding.settings import Step
 from firsttrip.onboarding.store import Outcome, Store, now
-from firsttrip.onboarding.turn import CITY, PERSON, Heard, Turn
+from firsttrip.onboarding.turn import CITY, PERSON, PHOTO, Heard, Turn
 from firsttrip.yesno import AnswerInterpreter
 
 _AWAY = timedelta(hours=12)
 _UNCLEAR_BEFORE_OFFER = 2
+_COMMAND = re.compile(r"\s*/\w+\s*(?:[{@].*)?", re.DOTALL)
 
 
 class Conversation:
@@ -22,47 +24,28 @@ class Conversation:
         self._project, self._store, self._interpreter = project, store, interpreter
 
     def respond(self, driver_id: str, heard: Heard) -> Outcome:
-        """The `replies` to send, the yes-no `question` that they end in, the `readings` made, and the `levels`."""
+        """The `replies` to send, the question that they end in, and what the channel and the NLG need to know."""
         return self._store.take_turn(driver_id, heard.id, heard.text, lambda driver: self._respond(driver, heard))
 
     def _respond(self, driver: Driver, heard: Heard) -> Outcome:
         turn = Turn(self._project, self._interpreter, driver, heard, now())
         if not driver.handed_over:
-            _converse(turn)
-        driver.last_heard_at = turn.time
-        question = turn.wording("offer_person") if driver.open_question == PERSON else None
+            _catch_up(turn)
+            if heard.event:
+                notices.announce(turn, heard.event)
+            else:
+                _converse(turn)
+            driver.last_turn_at = turn.time
+        offer = turn.wording("offer_person") if driver.open_question == PERSON else None
         return {
             "replies": turn.replies,
-            "asks": driver.open_question is not None,
-            "question": turn.question_about(turn.open_step) if turn.open_step else question,
+            "open_question": driver.open_question,
+            "question": turn.question_about(turn.open_step) if turn.open_step else offer,
+            "sombre": any(self._project.responses.news(reply["response"]) == "bad" for reply in turn.replies),
+            "awaits_driver": standing.awaits_driver(turn) and driver.person_requested_at != turn.time,
             "readings": turn.readings,
             "levels": self._project.settings.social.dict(),
         }
-
-
-def _converse(turn: Turn) -> None:
-    driver, heard = turn.driver, turn.heard
-    _catch_up(turn)
-    if problem := _why_unreadable(heard):
-        turn.say(problem)
-        _ask_next(turn)
-        return
-    was_open = driver.open_question
-    settled = take_answer(turn)
-    asked = answer_questions(turn, settled)
-    if heard.has("ask_person") or driver.person_requested_at == turn.time:
-        driver.person_requested_at = turn.time
-        turn.say("person_requested")
-        turn.open(None)
-    elif not asked and not settled and heard.has("goodbye") and not heard.statement and driver.last_heard_at:
-        turn.say("goodbye")
-        turn.open(None)
-    elif settled or asked or was_open == PERSON:
-        _ask_next(turn, quietly=not settled and was_open is None)
-    elif was_open:
-        _ask_back(turn)
-    else:
-        _resume(turn)
 
 
 def _catch_up(turn: Turn) -> None:
@@ -70,19 +53,62 @@ def _catch_up(turn: Turn) -> None:
     driver, cities = turn.driver, turn.project.settings.cities
     if driver.city not in cities:
         driver.city = next(iter(cities)) if len(cities) == 1 else None
-    if driver.last_heard_at is None:
+    if driver.last_turn_at is None:
         turn.say("welcome")
-    elif turn.time - driver.last_heard_at > _AWAY:
+    elif turn.time - driver.last_turn_at > _AWAY:
         driver.revisit_before = turn.time
     step = turn.open_step
-    if driver.open_question not in (CITY, PERSON) and (not step or not driver.city or driver.state(step) == "verified"):
+    is_moot = not step or not driver.city or driver.state(step) == "verified" or standing.is_refused(turn)
+    if is_moot and driver.open_question not in (CITY, PERSON, PHOTO):
         turn.open(None)
 
 
+def _converse(turn: Turn) -> None:
+    driver, heard = turn.driver, turn.heard
+    if problem := _why_unreadable(heard):
+        turn.say(problem)
+        ask_next(turn)
+        return
+    was_open = driver.open_question
+    unseen = heard.seen if heard.seen and heard.seen.question != was_open else None
+    settled = _take_early_text(turn, unseen.question) if unseen else take_answer(turn)
+    asked = answer_questions(turn, settled)
+    if heard.has("ask_person") or driver.person_requested_at == turn.time:
+        driver.person_requested_at = turn.time
+        turn.say("person_requested")
+        turn.open(None)
+    elif settled or asked:
+        ask_next(turn, quietly=not settled and was_open is None)
+    elif unseen and unseen.more_coming:
+        return
+    elif heard.has("goodbye") and not heard.statement and driver.last_turn_at:
+        turn.say("goodbye")
+        turn.open(None)
+    elif was_open == PERSON or (unseen and was_open):
+        ask_next(turn)
+    elif was_open:
+        _ask_back(turn)
+    else:
+        _resume(turn)
+
+
+def _take_early_text(turn: Turn, seen: str | None) -> bool:
+    """A text that was sent before the open question went out cannot answer it."""
+    driver = turn.driver
+    waiting = driver.open_question, driver.unclear_answers
+    driver.open_question = None
+    if take_answer(turn) or take_second_thought(turn, seen):
+        return True
+    driver.open_question, driver.unclear_answers = waiting
+    return False
+
+
 def _why_unreadable(heard: Heard) -> str | None:
+    if heard.photos:
+        return None
     if len(heard.text) > LONGEST_MESSAGE:
         return "too_long"
-    if heard.text.lstrip().startswith("/"):
+    if _COMMAND.fullmatch(heard.text):
         return "cannot_help"
     if not heard.clauses:
         return "cannot_read"
@@ -99,56 +125,23 @@ def _ask_back(turn: Turn) -> None:
         driver.unclear_answers += 1
         if driver.unclear_answers >= _UNCLEAR_BEFORE_OFFER:
             turn.open(PERSON)
-        else:
+        elif driver.open_question != PHOTO:
             turn.say("unknown_city" if not step else "clarify_consent" if step.kind == "consent" else "clarify")
-    _ask_next(turn)
+    ask_next(turn)
 
 
 def _resume(turn: Turn) -> None:
     """No question was open, and the message settled nothing."""
-    heard = turn.heard
-    if all(clause.intent in ("thank", "acknowledge") for clause in heard.clauses) and not _has_new_question(turn):
-        turn.say("anything_else")
-        return
-    turn.driver.revisit_before = turn.time
-    if all(clause.intent == UNSURE for clause in heard.clauses) and not _has_new_question(turn):
-        turn.say("cannot_help")
-    _ask_next(turn)
-
-
-def _has_new_question(turn: Turn) -> bool:
-    return not turn.driver.city or _next_step(turn) is not None
-
-
-def _ask_next(turn: Turn, quietly: bool = False) -> None:
-    """End the turn in its open question, so that the next message has only one to answer."""
-    driver = turn.driver
-    if driver.open_question == PERSON:
-        turn.say("offer_person")
-    elif driver.city is None or driver.open_question == CITY:
-        turn.open(CITY)
-        turn.say("ask_city")
-    elif step := turn.open_step or _next_step(turn):
-        _ask(turn, step)
-    elif not quietly:
-        standing.say_nothing_to_ask(turn)
-
-
-def _next_step(turn: Turn) -> Step | None:
-    """Once staff have decided, the steps before their decision are no longer asked about."""
-    steps = turn.steps
-    for at, step in enumerate(steps):
-        if step.kind == "approval" and turn.driver.state(step) != "unanswered":
-            return turn.driver.next_step(steps[at:]) if turn.driver.is_done(step) else None
-    return turn.driver.next_step(steps)
-
-
-def _ask(turn: Turn, step: Step) -> None:
-    if turn.driver.open_question != step.id:
-        standing.say_rejection(turn, step)
-        if any(other.kind == "approval" and other.id in step.needs for other in turn.steps):
-            turn.say("approved")
-    if step.kind == "consent" and not turn.has_said("clarify_consent"):
-        turn.say("disclosure")
-    turn.open(step.id)
-    turn.say(f"ask_{step.id}")
+    driver, heard = turn.driver, turn.heard
+    if driver.city and not next_step(turn):
+        is_small_talk = all(clause.intent in ("thank", "acknowledge") for clause in heard.clauses)
+        earlier, driver.revisit_before = driver.revisit_before, turn.time
+        step = next_step(turn)
+        # "Will do tomorrow" is no reason to go through every no again.
+        if is_small_talk or (step and turn.read(turn.question_about(step), heard.statement).label == "no"):
+            driver.revisit_before = earlier
+            turn.say("anything_else")
+            return
+        if all(clause.intent == UNSURE for clause in heard.clauses) and not step:
+            turn.say("cannot_help")
+    ask_next(turn)

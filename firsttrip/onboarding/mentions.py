@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from firsttrip.onboarding.settings import Settings, Step
 from firsttrip.yesno.plain import plain
 
-_RULES_OUT = r"\b(?:not|no|from|left|leaving|than|instead of|said|except)(?: in)? "
+_RULES_OUT = (
+    r"(?:\b(?:not|dont|wont|cant|never)\b.*|\b(?:but|except|from|left|leaving|than|instead of|said|this is|name is)"
+    r"(?: in)?|^im) "
+)
 
 
 def steps_in(text: str, steps: Sequence[Step]) -> list[Step]:
@@ -14,14 +17,18 @@ def steps_in(text: str, steps: Sequence[Step]) -> list[Step]:
 
 
 def cities_in(text: str, settings: Settings) -> list[str]:
-    """The cities named, less those in "not Austin" or "moving from Austin to Dallas"."""
-    words, found = plain(text), []
+    """The cities named, less those in "not Austin", "this is Austin" or "moving from Austin to Dallas"."""
+    parts, found = [plain(part) for part in re.split(r"[,.;!?]", text)], []
     for key, city in settings.cities.items():
         name = _any_of([city.name, *city.aliases])
-        merely_from = re.fullmatch(rf"(?:im |i am )?from {name}(?: \w+)?", words)
-        if re.search(name, words) and (merely_from or not re.search(_RULES_OUT + name, words)):
+        merely_from = re.fullmatch(rf"(?:im |i am )?from {name}(?: \w+)?", plain(text))
+        if merely_from or any(re.search(name, part) and not re.search(_RULES_OUT + name, part) for part in parts):
             found.append(key)
     return found
+
+
+def any_city_in(text: str, settings: Settings) -> bool:
+    return any(re.search(_any_of([city.name, *city.aliases]), plain(text)) for city in settings.cities.values())
 
 
 def _any_of(names: Iterable[str]) -> str:

@@ -12,21 +12,23 @@ from firsttrip.responses import Responses, may_reword
 from firsttrip.yaml_files import read_yaml
 from firsttrip.yesno.interpreter import THRESHOLD, AnswerInterpreter
 
-# The responses that the conversation names. Those in the first group can be said before the city is known.
-_WITHOUT_CITY = (
+# The responses that the conversation names. General ones, and those with arguments, cannot use a city's facts.
+_GENERAL = (
     "welcome welcome_back clarify offer_person person_requested cannot_help cannot_read too_long english_only "
-    "complaint help goodbye anything_else yes no ask_city unknown_city depends_on_city reopen status_not_approved"
+    "complaint help goodbye anything_else yes no ask_city unknown_city depends_on_city reopen status_not_approved "
+    "pause blocked waiting_for_approval approved not_approved all_done sms_notice opted_out how_to_stop nudge "
+    "background_check_cleared background_check_failed first_trip_done photo_unfiled"
 )
-_WITH_CITY = (
-    "noted_yes noted_no noted_city pause blocked waiting_for_approval approved not_approved all_done noted_consent "
-    "clarify_consent disclosure"
-)
+_WITH_CITY = "noted_yes noted_no noted_city noted_consent clarify_consent disclosure"
 _WITH_ARGUMENTS = {
     "noted_done": {"step"},
     "noted_not_done": {"step"},
     "status_verified": {"steps"},
     "status_reported": {"steps"},
     "status_left": {"steps"},
+    "which_photo": {"steps"},
+    "photo_filed": {"step"},
+    "ask_again": {"step"},
     "status_rejected": {"step", "reason"},
 }
 
@@ -52,6 +54,9 @@ class Project:
             raise InputError("\n".join(problems))
         return project
 
+    def wording(self, name: str, city: str | None = None, **arguments: str) -> str:
+        return self.responses.text(f"utter_{name}", self.settings.facts_in(city) | arguments)
+
     def interpreter(self) -> AnswerInterpreter:
         """The one that config.yml gives Rasa."""
         pipeline = read_yaml(self.folder / "config.yml").get("pipeline") or []
@@ -61,7 +66,7 @@ class Project:
 
     def _problems(self) -> Iterable[str]:
         asked = [step for step in self.settings.steps if step.kind != "approval"]
-        needed = [*_WITHOUT_CITY.split(), *_WITH_CITY.split(), *_WITH_ARGUMENTS]
+        needed = [*_GENERAL.split(), *_WITH_CITY.split(), *_WITH_ARGUMENTS]
         needed += [f"{part}_{step.id}" for step in asked for part in ("ask", "help")]
         needed += [intent for intent in self.responses.intents if intent.startswith("faq_")]
         for name in needed:
@@ -69,7 +74,7 @@ class Project:
                 yield f"responses.utter_{name} is missing, or has no text that is free of channel and condition"
                 continue
             used = self.responses.placeholders(f"utter_{name}") - _WITH_ARGUMENTS.get(name, set())
-            for city in [None] if name in _WITHOUT_CITY.split() else self.settings.cities:
+            for city in [None] if name in _GENERAL.split() or name in _WITH_ARGUMENTS else self.settings.cities:
                 key = f"cities.{city}.facts" if city else "facts"
                 for fact in sorted(used - set(self.settings.facts_in(city))):
                     yield f"responses.utter_{name} uses {{{fact}}}, which {key} in settings.yml lacks"

@@ -8,6 +8,7 @@ from firsttrip.onboarding.turn import Turn
 from firsttrip.yesno import Reading
 
 _MOST_ANSWERS = 3
+_TAKE_THE_WHOLE_STATEMENT = ("noted_city", "noted_consent", "photo_filed", "photo_unfiled", "reopen")
 _SURE_LEAD, _SURE_OF_NUMBERS = 0.97, 0.99
 # A yes or no could mislead here: "can't I?" and "A or B?" have no clear yes.
 _NO_LEAD = re.compile(r"\b(?:not|no|never|without|or|\w+n['’]t|cant|dont|wont|isnt|doesnt|arent)\b", re.I)
@@ -21,7 +22,7 @@ def answer_questions(turn: Turn, settled: bool) -> bool:
         if postponed in turn.project.responses.intents:
             turn.say(postponed)
     clauses = [clause for clause in turn.heard.clauses if clause.asks or not (settled and clause.may_answer)]
-    if turn.has_said("noted_city") or turn.has_said("noted_consent"):
+    if turn.heard.photos or any(map(turn.has_said, _TAKE_THE_WHOLE_STATEMENT)):
         clauses = [clause for clause in clauses if clause.asks]
     answered: set[str] = set()
     for clause in clauses:
@@ -46,6 +47,8 @@ def _answer(turn: Turn, clause: Clause) -> bool:
     elif clause.intent == "ask_help":
         step = turn.open_step
         turn.say(f"help_{step.id}" if step and step.kind in ("document", "task") else "help")
+    elif clause.intent == "opt_out":
+        turn.say("how_to_stop")
     elif clause.intent == "complain" and not turn.heard.has("ask_person"):
         turn.say("complaint")
     elif (clause.intent == "out_of_scope" and (clause.asks or alone)) or (clause.asks and clause.intent == UNSURE):

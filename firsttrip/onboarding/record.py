@@ -6,6 +6,8 @@ from datetime import datetime
 
 from firsttrip.onboarding.settings import Step
 
+BACKGROUND_CHECK = "background_check"  # verified like a step, though drivers are not asked about it
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -29,12 +31,21 @@ class Verification:
 
 
 @dataclass
+class Photo:
+    """`step` is None until it is known what the photo shows."""
+
+    url: str
+    time: datetime
+    step: str | None = None
+
+
+@dataclass
 class Driver:
-    """`open_question` is a step's id, `city`, `person` or None. A no from before `revisit_before` is asked again."""
+    """`open_question` is a step's id, `city`, `person` or `photo`. A no from before `revisit_before` is asked again."""
 
     id: str
     created_at: datetime
-    last_heard_at: datetime | None = None
+    last_turn_at: datetime | None = None
     city: str | None = None
     open_question: str | None = None
     unclear_answers: int = 0
@@ -45,6 +56,7 @@ class Driver:
     arm: str | None = None
     answers: list[Answer] = field(default_factory=list)
     verifications: list[Verification] = field(default_factory=list)
+    photos: list[Photo] = field(default_factory=list)
 
     def answer(self, step: str) -> Answer | None:
         return next((answer for answer in reversed(self.answers) if answer.step == step), None)

@@ -5,7 +5,7 @@ from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, Met
 metadata = MetaData()
 
 
-def _driver_id() -> Column:
+def driver_id() -> Column:
     return Column("driver_id", String, ForeignKey("drivers.id"), nullable=False, index=True)
 
 
@@ -15,7 +15,7 @@ drivers = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("created_at", DateTime, nullable=False),
-    Column("last_heard_at", DateTime),
+    Column("last_turn_at", DateTime),
     Column("city", String),
     Column("open_question", String),
     Column("unclear_answers", Integer, nullable=False, default=0),
@@ -31,7 +31,7 @@ answers = Table(
     "answers",
     metadata,
     Column("id", Integer, primary_key=True),
-    _driver_id(),
+    driver_id(),
     Column("step", String, nullable=False),
     Column("value", String),
     Column("time", DateTime, nullable=False),
@@ -44,7 +44,7 @@ verifications = Table(
     "verifications",
     metadata,
     Column("id", Integer, primary_key=True),
-    _driver_id(),
+    driver_id(),
     Column("step", String, nullable=False),
     Column("accepted", Boolean, nullable=False),
     Column("time", DateTime, nullable=False),
@@ -60,4 +60,14 @@ turns = Table(
     Column("time", DateTime, nullable=False),
     Column("text", Text, nullable=False),
     Column("outcome", JSON, nullable=False),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("url", Text, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("step", String),
 )

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Extra, Field, ValidationError
+from dateutil import tz
+from phonenumbers import SUPPORTED_REGIONS
+from pydantic import BaseModel, Extra, Field, PositiveFloat, ValidationError
 
 from firsttrip.errors import InputError
 from firsttrip.yaml_files import read_yaml
 
 _ID = r"^[a-z][a-z0-9_]*$"
-_RESERVED = ("city", "person")
+_RESERVED = ("city", "person", "photo", "again", "background_check")
 
 
 class _Strict(BaseModel):
@@ -27,6 +29,7 @@ class Levels(_Strict):
 
 class City(_Strict):
     name: str = Field(min_length=1)
+    timezone: str | None = None
     aliases: tuple[str, ...] = ()
     facts: dict[str, str] = {}
     skip: tuple[str, ...] = ()
@@ -43,8 +46,25 @@ class Step(_Strict):
     per_city: bool = False
 
 
+class QuietHours(_Strict):
+    start: int = Field(default=21, ge=0, le=23)
+    end: int = Field(default=8, ge=0, le=23)
+
+
+class Sms(_Strict):
+    """There are as many nudges as there are waits, each counted from the text before it."""
+
+    region: str = "US"
+    per_second: float = Field(default=1, gt=0, le=1000)
+    quiet_hours: QuietHours | None = QuietHours()
+    nudge_after_hours: tuple[PositiveFloat, ...] = (24, 72)
+    settle_after_seconds: float = Field(default=20, ge=1)
+    catch_up_seconds: float = Field(default=60, ge=1)
+
+
 class Settings(_Strict):
     social: Levels = Levels()
+    sms: Sms = Sms()
     facts: dict[str, str] = {}
     cities: dict[str, City]
     steps: tuple[Step, ...]
@@ -88,7 +108,11 @@ class Settings(_Strict):
                 f"steps.{index}.needs: {need} is not an earlier step" for need in step.needs if need not in earlier
             )
             earlier.append(step.id)
+        if self.sms.region not in SUPPORTED_REGIONS:
+            yield f"sms.region: {self.sms.region} is not a country code such as US"
         for key, city in self.cities.items():
+            if city.timezone and not tz.gettz(city.timezone):
+                yield f"cities.{key}.timezone: {city.timezone} is not a time zone such as America/Chicago"
             yield from (f"cities.{key}.skip: {step} is not a step" for step in city.skip if step not in earlier)
         yield from (f"{key}: at least one is needed" for key in ("cities", "steps") if not getattr(self, key))
 

@@ -1,33 +1,59 @@
 """Tell a driver where they stand, claiming nothing that the record lacks."""
 
+from firsttrip.onboarding.record import BACKGROUND_CHECK
 from firsttrip.onboarding.settings import Step, join_words
 from firsttrip.onboarding.turn import Turn
 
 
+def own_steps(turn: Turn) -> list[Step]:
+    """The steps on the driver's side of approval."""
+    steps, approval = turn.steps, _approval(turn)
+    if not approval:
+        return steps
+    before, after = steps[: steps.index(approval)], steps[steps.index(approval) + 1 :]
+    if turn.driver.is_done(approval):
+        return [step for step in before if turn.driver.state(step) == "rejected"] + after
+    return before
+
+
+def is_refused(turn: Turn) -> bool:
+    return _refusal(turn) is not None
+
+
+def awaits_driver(turn: Turn) -> bool:
+    """Whether the next move is the driver's, so that a nudge would make sense."""
+    left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
+    declined = [step for step in left if step.kind == "consent" and turn.driver.state(step) == "no"]
+    return bool(left) and left != declined and not is_refused(turn) and not _is_blocked(turn)
+
+
 def say_status(turn: Turn) -> None:
     """What staff verified, apart from what the driver said, and then what is left."""
-    if not turn.driver.city:
-        turn.say("status_not_approved")
+    if refusal := _refusal(turn):
+        turn.say(refusal)
         return
     chores = [step for step in turn.steps if step.kind in ("consent", "document", "task")]
     for name, state in (("status_verified", "verified"), ("status_reported", "yes")):
         if names := [step.name for step in chores if turn.driver.state(step) == state]:
             turn.say(name, steps=join_words(names))
-    _say_what_is_left(turn)
+    if turn.driver.verification(BACKGROUND_CHECK):
+        turn.say("background_check_cleared")
+    is_left = _say_what_is_left(turn)
     if approval := _approval(turn):
-        _say_approval(turn, approval)
+        waiting = "status_not_approved" if is_left else "waiting_for_approval"
+        turn.say("approved" if turn.driver.is_done(approval) else waiting)
 
 
 def say_nothing_to_ask(turn: Turn) -> None:
     """Why the assistant has no question now."""
-    driver, approval = turn.driver, _approval(turn)
-    if approval and driver.state(approval) == "rejected":
-        turn.say("not_approved")
-    elif any(step.kind == "requirement" and driver.state(step) in ("no", "rejected") for step in turn.steps):
+    approval = _approval(turn)
+    if refusal := _refusal(turn):
+        turn.say(refusal)
+    elif _is_blocked(turn):
         turn.say("blocked")
     elif _say_what_is_left(turn):
         turn.say("pause")
-    elif approval and not driver.is_done(approval):
+    elif approval and not turn.driver.is_done(approval):
         turn.say("waiting_for_approval")
     else:
         turn.say("all_done")
@@ -36,25 +62,31 @@ def say_nothing_to_ask(turn: Turn) -> None:
 def say_rejection(turn: Turn, step: Step) -> None:
     found = turn.driver.verification(step.id)
     if found and turn.driver.state(step) == "rejected":
-        turn.say("status_rejected", step=step.name, reason=found.reason.strip() or "none.")
+        reason = " ".join(found.reason.split()) or "none"
+        turn.say("status_rejected", step=step.name, reason=reason + "." * (reason[-1] not in ".!?"))
 
 
 def _approval(turn: Turn) -> Step | None:
     return next((step for step in turn.steps if step.kind == "approval"), None)
 
 
-def _say_approval(turn: Turn, approval: Step) -> None:
-    waiting = "waiting_for_approval" if turn.driver.can_start(approval, turn.steps) else "status_not_approved"
-    turn.say({"verified": "approved", "rejected": "not_approved"}.get(turn.driver.state(approval), waiting))
+def _refusal(turn: Turn) -> str | None:
+    """The response that says why staff's findings end the sign-up, if they do. A later approval overrules a check."""
+    approval = _approval(turn)
+    decision, check = approval and turn.driver.verification(approval.id), turn.driver.verification(BACKGROUND_CHECK)
+    if decision and not decision.accepted:
+        return "not_approved"
+    if check and not check.accepted and not (decision and decision.time > check.time):
+        return "background_check_failed"
+    return None
+
+
+def _is_blocked(turn: Turn) -> bool:
+    return any(step.kind == "requirement" and turn.driver.state(step) in ("no", "rejected") for step in own_steps(turn))
 
 
 def _say_what_is_left(turn: Turn) -> bool:
-    """The steps on the driver's side of approval."""
-    steps, approval = turn.steps, _approval(turn)
-    if approval:
-        at = steps.index(approval)
-        steps = steps[at + 1 :] if turn.driver.is_done(approval) else steps[:at]
-    left = [step for step in steps if not turn.driver.is_done(step)]
+    left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
     for step in left:
         say_rejection(turn, step)
     if left:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import asdict, fields
 from datetime import datetime, timezone
 from pathlib import Path
@@ -12,11 +13,12 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import Table, create_engine, event, select, text
 from sqlalchemy.engine import Connection, Engine
+from sqlalchemy.exc import OperationalError
 
 from firsttrip import paths
 from firsttrip.errors import InputError
 from firsttrip.onboarding import schema
-from firsttrip.onboarding.record import Answer, Driver, Verification
+from firsttrip.onboarding.record import Answer, Driver, Photo, Verification
 
 Outcome = dict[str, Any]
 
@@ -26,32 +28,44 @@ def now() -> datetime:
 
 
 def database_url() -> str:
-    return os.environ.get("FIRSTTRIP_DATABASE_URL") or f"sqlite:///{paths.home() / 'firsttrip.db'}"
+    url = os.environ.get("FIRSTTRIP_DATABASE_URL") or f"sqlite:///{paths.home() / 'firsttrip.db'}"
+    if not url.startswith(("sqlite:///", "postgresql", "postgres://")):
+        raise InputError("FIRSTTRIP_DATABASE_URL must start with postgresql:// or sqlite:///.")
+    return url.replace("postgres://", "postgresql://", 1)
 
 
 class Store:
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, migrate: bool = True) -> None:
         self.engine = _connect(url or database_url())
-        self._migrate()
+        try:
+            if migrate:
+                self._migrate()
+        except OperationalError as error:
+            raise InputError(f"Cannot open the database: {str(error.orig).strip()}") from error
 
     def driver(self, driver_id: str) -> Driver | None:
         with self.engine.begin() as connection:
-            return _load(connection, driver_id)
+            return load_driver(connection, driver_id)
 
     def take_turn(self, driver_id: str, message_id: str, said: str, respond: Callable[[Driver], Outcome]) -> Outcome:
         """Let `respond` change the driver, and keep that with its outcome, all or nothing and once to a message."""
         turns = schema.turns.c
         with self.engine.begin() as connection:
-            driver = _load(connection, driver_id) or _create(connection, driver_id)
+            driver = load_driver(connection, driver_id) or _create(connection, driver_id)
             kept = select(turns.outcome).where(turns.driver_id == driver_id, turns.message_id == message_id)
             if (outcome := connection.scalar(kept)) is not None:
                 return outcome
-            known = len(driver.answers)
+            known, photos = len(driver.answers), deepcopy(driver.photos)
             outcome = respond(driver)
             changes = {column: getattr(driver, column) for column in schema.drivers.c.keys()}  # noqa: SIM118
             connection.execute(schema.drivers.update().where(schema.drivers.c.id == driver_id), changes)
             for answer in driver.answers[known:]:
                 connection.execute(schema.answers.insert(), {"driver_id": driver_id, **asdict(answer)})
+            if driver.photos != photos:
+                connection.execute(schema.photos.delete().filter_by(driver_id=driver_id))
+                connection.execute(
+                    schema.photos.insert(), [{"driver_id": driver_id, **asdict(p)} for p in driver.photos]
+                )
             turn = {"driver_id": driver_id, "message_id": message_id, "time": now(), "text": said, "outcome": outcome}
             connection.execute(schema.turns.insert(), turn)
             return outcome
@@ -59,10 +73,9 @@ class Store:
     def verify(self, driver_id: str, step: str, accepted: bool, reason: str = "") -> None:
         """Record what staff found. This is the only way that a driver becomes approved."""
         with self.engine.begin() as connection:
-            if not _load(connection, driver_id):
+            if not load_driver(connection, driver_id):
                 raise InputError(f"There is no driver {driver_id}.")
-            found = Verification(step, accepted, now(), reason)
-            connection.execute(schema.verifications.insert(), {"driver_id": driver_id, **asdict(found)})
+            add_verification(connection, driver_id, step, accepted, reason)
 
     def _migrate(self) -> None:
         config = Config()
@@ -77,13 +90,22 @@ class Store:
                 raise InputError(f"The database was written by a newer firsttrip: {error}") from error
 
 
+def add_verification(connection: Connection, driver_id: str, step: str, accepted: bool, reason: str) -> None:
+    found = Verification(step, accepted, now(), reason)
+    connection.execute(schema.verifications.insert(), {"driver_id": driver_id, **asdict(found)})
+
+
 def _connect(url: str) -> Engine:
     # Parameters hold what drivers wrote, and must stay out of error logs.
     if not url.startswith("sqlite"):
-        return create_engine(url, future=True, hide_parameters=True, pool_pre_ping=True)
+        return create_engine(
+            url, future=True, hide_parameters=True, pool_pre_ping=True, connect_args={"connect_timeout": 3}
+        )
     engine = create_engine(
         url, future=True, hide_parameters=True, connect_args={"timeout": 30, "isolation_level": None}
     )
+    # What `drivers forget` deletes must not linger in the file's free pages.
+    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA secure_delete = ON"))
     # SQLite has no row locks, so a transaction takes the write lock before it reads.
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
     return engine
@@ -95,7 +117,7 @@ def _create(connection: Connection, driver_id: str) -> Driver:
     return driver
 
 
-def _load(connection: Connection, driver_id: str) -> Driver | None:
+def load_driver(connection: Connection, driver_id: str) -> Driver | None:
     row = connection.execute(select(schema.drivers).where(schema.drivers.c.id == driver_id).with_for_update()).first()
 
     def history(table: Table, kind: type) -> list[Any]:
@@ -106,4 +128,4 @@ def _load(connection: Connection, driver_id: str) -> Driver | None:
     if row is None:
         return None
     answers, verifications = history(schema.answers, Answer), history(schema.verifications, Verification)
-    return Driver(**row._mapping, answers=answers, verifications=verifications)
+    return Driver(**row._mapping, answers=answers, verifications=verifications, photos=history(schema.photos, Photo))

@@ -11,17 +11,28 @@ from firsttrip.onboarding.record import Answer, Driver
 from firsttrip.onboarding.settings import Step
 from firsttrip.yesno import AnswerInterpreter, Reading
 
-CITY, PERSON = "city", "person"
+CITY, PERSON, PHOTO = "city", "person", "photo"
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The last question that had really gone out when a text was sent, and whether a later reply is on its way."""
+
+    question: str | None
+    more_coming: bool
 
 
 @dataclass(frozen=True)
 class Heard:
-    """A driver's message. `readings` holds those that NLU has made already, by question and answer."""
+    """A driver's message, or an `event` to speak about. `readings` are NLU's, by question and answer."""
 
     id: str
     text: str
     clauses: Sequence[Clause]
     readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
+    seen: Seen | None = None
+    photos: Sequence[str] = ()
+    event: dict[str, Any] | None = None
 
     @property
     def statement(self) -> str:
@@ -62,13 +73,17 @@ class Turn:
     def has_said(self, name: str) -> bool:
         return any(reply["response"] == f"utter_{name}" for reply in self.replies)
 
-    def wording(self, name: str, city: str | None = None) -> str:
-        return self.project.responses.text(f"utter_{name}", self.project.settings.facts_in(city or self.driver.city))
+    def wording(self, name: str, city: str | None = None, **arguments: str) -> str:
+        return self.project.wording(name, city or self.driver.city, **arguments)
+
+    def response_asking(self, step: Step) -> str:
+        """After a rejection, "Have you uploaded it?" would get a yes about the old upload."""
+        return "ask_again" if step.kind == "document" and self.driver.state(step) == "rejected" else f"ask_{step.id}"
 
     def question_about(self, step: Step) -> str:
         """The question alone, without any instruction after it."""
-        asked, mark, _ = self.wording(f"ask_{step.id}").rpartition("?")
-        return asked + mark or self.wording(f"ask_{step.id}")
+        text = self.wording(self.response_asking(step), step=step.name)
+        return "".join(text.rpartition("?")[:2]) or text
 
     def read(self, question: str, answer: str) -> Reading:
         reading = self.heard.readings.get((question, answer)) or self.interpreter.interpret(question, answer)
@@ -81,3 +96,24 @@ class Turn:
     def open(self, question: str | None) -> None:
         if question != self.driver.open_question:
             self.driver.open_question, self.driver.unclear_answers = question, 0
+
+    def settle(self, step: Step, value: str) -> bool:
+        """Record a yes or no, and say so. A yes to consent is refused, because it was only inferred."""
+        if step.kind == "consent" and value == "yes":
+            return False
+        self.record(step, value, self.question_about(step))
+        if step.kind == "requirement":
+            self.say(f"noted_{value}")
+        elif step.kind != "consent":
+            self.say("noted_done" if value == "yes" else "noted_not_done", step=step.name)
+        if value == "no":
+            self.say(f"help_{step.id}")
+        self.open(None)
+        return True
+
+    def reopen(self, step: Step) -> bool:
+        """An answer in doubt stops counting until it is given again."""
+        self.record(step, None)
+        self.say("reopen")
+        self.open(step.id)
+        return True

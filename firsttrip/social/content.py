@@ -31,13 +31,13 @@ class Sentence:
         word = self.first_word
         if len(word) > 1 and word.isupper():
             return False
-        return bool(word) and (act != "statement" or word.lower() in common_words)
+        return bool(word) and (act != "statement" or word == "I" or word.lower() in common_words)
 
     def framed(self, frame: Phrase) -> str:
         if frame.text == f"{COPY}." or frame.text == f"{COPY}?":
             return self.text
         text = self.text if self.keeps_its_ending else self.text.rstrip(".?!") + frame.text[-1]
-        if frame.lead:
+        if frame.lead and self.first_word != "I":
             text = text[0].lower() + text[1:]
         return frame.lead + text
 

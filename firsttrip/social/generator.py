@@ -23,12 +23,13 @@ from firsttrip.social.situation import MOODS, NEWS, Situation, Turn, slots
 LONGEST_CONTENT = 1600  # characters, as in one SMS; a longer content goes out as approved
 MOST_SENTENCES = 20
 
-_CANDIDATES = 32
+_CANDIDATES = 40
 _HIGHEST = np.array([0.97, 0.5])  # the top of the politeness and cheer that the model was trained on
 _JITTER = np.array([0.12, 0.08])
 # What counts in ranking: the distance from each target, and then the lesser virtues.
-_WEIGHTS = np.array([1.0, 1.5])
-_FLUENCY, _BREVITY, _COURTESY = 0.004, 0.01, 0.4
+_WEIGHTS = np.array([1.5, 1.5])
+_FLUENCY, _BREVITY, _COURTESY = 0.004, 0.01, 0.6
+_COURTEOUS = re.compile(r"(?:could|would) you|you could|may i|i may|thank you|thanks for|appreciate|sorry|apolog", re.I)
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,10 @@ class ReplyGenerator:
         # The content's own scores are a floor: padding must not be chosen to water them down.
         missed = np.abs(np.maximum([self._politeness(text), cheer(text)], own) - np.maximum(target, own))
         added = [phrase for phrase in wording.phrases if phrase.lead]
-        # The SVM barely notices "Could you please", so a high target asks for it outright.
-        asks_nicely = any(p.place != "statement" and COPY in p.text and "cheerful" not in p.when for p in added)
-        courtesy = _COURTESY * (target[0] - 0.6) * asks_nicely
+        # The SVM barely notices "Could you please", and is content with a bare "Thanks.", so a high target asks
+        # outright for a request or question that is reworded, and for thanks or an apology in full.
+        courteous = [phrase for phrase in added if _COURTEOUS.search(phrase.text)]
+        courtesy = _COURTESY * (target[0] - 0.6) * len({COPY in phrase.text for phrase in courteous})
         return float(missed @ _WEIGHTS + _BREVITY * len(added) - _FLUENCY * wording.log_probability - courtesy)
 
     def _sample(

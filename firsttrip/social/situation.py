@@ -74,7 +74,9 @@ def slots(sentences: Sequence[Sentence], situation: Situation, turn: Turn, commo
         for sentence, act in zip(sentences, acts, strict=True)
     ]
     # Bad news usually leads, and "Unfortunately" must not land on the advice that follows it.
-    frames[1:] = [Slot([frame for frame in slot.options if not frame.when or frame.place != "statement"]) for slot in frames[1:]]
+    frames[1:] = [
+        Slot([frame for frame in slot.options if not frame.when or frame.place != "statement"]) for slot in frames[1:]
+    ]
     owes_sympathy = "complained" in conditions and bool(openings)
     return [Slot(openings, optional=not owes_sympathy), *frames, Slot(at("closing") if may_close else [], True)]
 
@@ -117,7 +119,6 @@ def _frames(sentence: Sentence, act: str, frames: list[Phrase], common_words: Co
     opening_words = " ".join(sentence.text.split()[:8])
     takes_a_lead = (
         sentence.can_follow_a_lead(act, common_words)
-        and sentence.first_word != "I"
         and not _SOCIAL.search(sentence.text)
         and not _LEANS_ON_THE_LAST.match(sentence.text)
         and not _MUST_COME_FIRST.match(sentence.text)
@@ -129,7 +130,9 @@ def _frames(sentence: Sentence, act: str, frames: list[Phrase], common_words: Co
         frame
         for frame in frames
         if not any(word in frame.lead.lower() and word in opening_words.lower() for word in _ECHOES)
-        and (takes_a_lead or not frame.lead) and (frame.text.endswith(ending) or not sentence.keeps_its_ending)
+        and (sentence.first_word != "I" or "bad_news" in frame.when)
+        and (takes_a_lead or not frame.lead)
+        and (frame.text.endswith(ending) or not sentence.keeps_its_ending)
     ]
 
 

@@ -11,7 +11,7 @@ from scipy.stats import chi2_contingency
 
 from firsttrip.errors import InputError
 from firsttrip.studies.table import Table
-from firsttrip.tables import read_table
+from firsttrip.tables import as_text_cell, read_table
 
 _ITEMS = 200
 _ADJECTIVES = {"politeness": "polite", "positivity": "positive"}
@@ -39,7 +39,7 @@ def write_sheets(
         for number, row in enumerate(chance.sample(range(len(messages)), min(_ITEMS, len(messages))), 1):
             item, place = f"{feature}-{number}", chance.choice([1, 2])
             responses = [enhanced[row], unenhanced[row]][:: 1 if place == 1 else -1]
-            sheet.writerow([item, *map(_inert, [messages[row], *responses]), "", "", ""])
+            sheet.writerow([item, *map(as_text_cell, [messages[row], *responses]), "", "", ""])
             key.writerow([item, feature, place])
 
 
@@ -71,7 +71,9 @@ def table_5(key_path: Path, sheets: Sequence[Path]) -> Table:
         f"Table 5: {feature}, {len(sheets)} raters, {total} items",
         ["Question", "Majority vote", "Fleiss's kappa", "Paper"],
         list(zip(_QUESTIONS, shares, kappas, _PAPER[feature], strict=True)),
-        "Unenhanced against enhanced: chi-square {:.3f}, p {:.2g}.".format(*compare_shares(counts[0], counts[1], total)),
+        "Unenhanced against enhanced: chi-square {:.3f}, p {:.2g}.".format(
+            *compare_shares(counts[0], counts[1], total)
+        ),
     )
 
 
@@ -94,8 +96,3 @@ def fleiss_kappa(items: Sequence[Sequence[str]]) -> float:
 def _majority(votes: Sequence[str]) -> str | None:
     vote, count = Counter(votes).most_common(1)[0]
     return vote if 2 * count > len(votes) else None
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -106,9 +106,9 @@ def relay(launcher):
 
 @pytest.fixture(scope="package")
 def rasa(launcher, relay):
-    launcher.start_helpers(f"http://127.0.0.1:{relay.server_port}/nlg")
+    endpoints = launcher.start_helpers(f"http://127.0.0.1:{relay.server_port}/nlg")
     port = free_port()
-    process = launcher.start("test-rasa", "rasa", "run", "--enable-api", *launcher.rasa_arguments(port))
+    process = launcher.start("test-rasa", "rasa", "run", "--enable-api", *launcher.rasa_arguments(port, endpoints))
     launcher.wait_until_healthy("test-rasa", process, f"http://127.0.0.1:{port}/status")
     return f"http://127.0.0.1:{port}"
 

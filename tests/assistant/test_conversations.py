@@ -115,8 +115,8 @@ def test_consent_is_the_explicit_statement_after_the_unchanged_disclosure(driver
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("", "only read words"),
-        ("👍", "only read words"),
+        ("", "no words in that message"),
+        ("👍", "no words in that message"),
         ("yes " * 1250, "too long"),
         ("{braces}", "uploaded your driver's license?"),
         ("{0.__class__} {company}", "uploaded your driver's license?"),

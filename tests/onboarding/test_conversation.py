@@ -60,6 +60,10 @@ def chat(clause_reader, detector, interpreter):
         ("not austin, denver", "denver"),
         ("moving from austin to dallas", None),
         ("austin or denver", None),
+        ("no, Chicago", "chicago"),
+        ("anywhere but Austin", None),
+        ("I don't want to drive in Austin", None),
+        ("Hi this is Austin", None),
         ("boston", None),
         ("do you have drivers in denver?", None),
     ],
@@ -77,7 +81,8 @@ def test_a_question_that_depends_on_the_city_waits_for_it(chat):
 
 def test_another_city_asks_its_own_questions_again(chat):
     chat.reach("license")
-    assert chat.say("sorry i meant chicago") == ["noted_city", "ask_age"]
+    assert chat.say("sorry i meant chicago") == ["reopen", "ask_city"]
+    assert chat.say("chicago") == ["noted_city", "ask_age"]
     assert (chat.answers["age"], chat.answers["consent"]) == (None, "yes")
 
 
@@ -170,7 +175,7 @@ def test_a_rejected_document_is_open_again_until_it_is_sent_again(chat):
     chat.reach(None)
     chat.store.verify(chat.id, "license", False, "It is blurred.")
     assert "waiting_for_approval" not in chat.say("any update")
-    assert chat.say("hi") == ["status_rejected", "ask_license"]
+    assert chat.say("hi") == ["status_rejected", "ask_again"]
     assert chat.say("just sent a new one") == ["noted_done", "waiting_for_approval"]
 
 
@@ -188,3 +193,55 @@ def test_every_common_question_has_its_own_answer(chat):
     chat.reach("license")
     for intent, text in examples.items():
         assert chat.say(text) == [intent, "ask_license"], text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "had to cancel my inspection, will check tomorrow",
+        "actually i got it done in denver",
+        "i no longer have that car, let me check",
+    ],
+)
+def test_passing_words_change_neither_consent_nor_city(chat, text):
+    chat.reach("inspection")
+    chat.say(text)
+    assert (chat.record.city, chat.answers["consent"], chat.answers["age"]) == ("austin", "yes", "yes")
+
+
+@pytest.mark.parametrize("text", ["im not 21 years old yet", "actually ive only had my license 6 months"])
+def test_a_text_about_eligibility_does_not_answer_the_licence_question(chat, text):
+    chat.reach("license")
+    chat.say(text)
+    assert "license" not in chat.answers
+
+
+def test_a_plain_withdrawal_counts_and_i_agree_brings_the_disclosure_back(chat):
+    chat.reach("license")
+    chat.say("I do not consent anymore")
+    assert (chat.answers["consent"], chat.answers.get("license")) == ("no", None)
+    assert chat.say("I AGREE") == ["reopen", "disclosure", "ask_consent"]
+
+
+def test_an_approved_driver_who_changes_city_is_referred_to_a_person(chat):
+    chat.reach(None)
+    chat.store.verify(chat.id, "approval", True)
+    assert chat.say("change my city to chicago")[-1] == "person_requested"
+    assert chat.record.city == "austin"
+
+
+@pytest.mark.parametrize("text", ["I AGREE", "hello", "i uploaded my license"])
+def test_any_reply_closes_the_offer_of_a_person(chat, text):
+    chat.reach("consent")
+    assert chat.say("yes", "yes") == ["offer_person"]
+    assert "offer_person" not in chat.say(text)
+
+
+def test_a_promise_does_not_bring_every_no_back(chat):
+    chat.reach("city_test")
+    assert chat.say("not yet", "will do tomorrow") == ["anything_else"]
+
+
+def test_a_correction_can_be_asked_for(chat):
+    chat.reach("inspection")
+    assert chat.say("can i change what i said about insurance") == ["reopen", "ask_insurance"]

@@ -6,7 +6,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from firsttrip.errors import InputError
-from firsttrip.onboarding import schema
+from firsttrip.messaging import schema
 from firsttrip.onboarding.record import Answer
 from firsttrip.onboarding.store import Store, now
 

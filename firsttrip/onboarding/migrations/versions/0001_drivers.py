@@ -12,7 +12,7 @@ def upgrade() -> None:
         "drivers",
         Column("id", String, primary_key=True),
         Column("created_at", DateTime, nullable=False),
-        Column("last_heard_at", DateTime),
+        Column("last_turn_at", DateTime),
         Column("city", String),
         Column("open_question", String),
         Column("unclear_answers", Integer, nullable=False),

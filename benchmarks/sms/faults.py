@@ -1,0 +1,111 @@
+"""Simulated drivers onboard while Twilio fails and every process is killed.
+
+python -m benchmarks.sms.faults [--postgres] [--drivers 200]
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.sms.deployment import Deployment
+from benchmarks.sms.servers import wait_for
+from benchmarks.sms.simulated_driver import SimulatedDriver
+from firsttrip import paths
+
+_TWILIO_LIMIT = 15  # seconds
+_FAULTS = [429] * 5 + [500] * 2 + ["500 after sending"] * 2 + [None] * 91
+
+
+def kill_everything_once(deployment: Deployment, postgres: bool, messages: int) -> None:
+    victims = [*deployment.pids(), *(["postgres"] if postgres else [])]
+    for number, name in enumerate(victims, 1):
+        due = messages * number / (len(victims) + 1)
+        deadline = time.monotonic() + 600
+        while len(deployment.twilio.messages) < due and time.monotonic() < deadline:
+            time.sleep(0.1)
+        print(f"Killing {name} after {len(deployment.twilio.messages)} texts.", file=sys.stderr)
+        if name == "postgres":
+            deployment.postgres.kill()
+            time.sleep(8)
+            deployment.postgres.start()
+        else:
+            deployment.kill(name)
+
+
+def count_faults(deployment: Deployment, drivers: list[SimulatedDriver]) -> dict[str, int]:
+    twilio = deployment.twilio
+    stored = Counter(key for (key,) in deployment.sql("SELECT key FROM inbox WHERE status IN ('done', 'ignored')"))
+    accounted = {sid for (sid,) in deployment.sql("SELECT sid FROM outbox")}
+    ids = dict(deployment.sql("SELECT phone, driver_id FROM contacts"))
+    faults = {
+        "Texts lost": sum(m["direction"] == "inbound" and stored[m["sid"]] != 1 for m in twilio.messages),
+        "Replies sent twice": sum(m["direction"] != "inbound" and m["sid"] not in accounted for m in twilio.messages),
+        "Drivers left without a reply": sum(driver.stuck for driver in drivers),
+        "Drivers whose record differs from what they meant": 0,
+        "Sends started after an opt-out, beyond its confirmation": 0,
+    }
+    for driver in drivers:
+        record = deployment.store.driver(ids[driver.phone])
+        recorded = [(answer.step, answer.value) for answer in record.answers] if record else []
+        if recorded != driver.meant:
+            faults["Drivers whose record differs from what they meant"] += 1
+            print(driver.phone, recorded, driver.meant, file=sys.stderr)
+        if driver.opt_out:
+            # The stand-in sees a request a moment after it starts.
+            since = driver.opt_out.get("acknowledged", float("inf")) + 0.05
+            later = [m for m in twilio.sent_to(driver.phone) if m["time"] > since or "no more texts" in m["body"]]
+            confirmations = sum("no more texts" in message["body"] for message in later)
+            refused = sum(at > since and to == driver.phone for at, to in twilio.attempts)
+            extra = refused if driver.phone in twilio.blocked else len(later) - min(confirmations, 1)
+            faults["Sends started after an opt-out, beyond its confirmation"] += extra
+    return faults
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgres", action="store_true", help="PostgreSQL, Redis and two replicas")
+    parser.add_argument("--drivers", type=int, default=200)
+    options, models = parser.parse_args(), paths.home() / "rasa-models"
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Deployment(Path(folder), models, options.postgres, catch_up_seconds=20) as deployment,
+    ):
+        deployment.start()
+        twilio, chance, started = deployment.twilio, random.Random(0), time.monotonic()
+        twilio.fault = lambda _: chance.choice(_FAULTS)
+        drivers = [SimulatedDriver(twilio, f"+1512{2000000 + n}", random.Random(n)) for n in range(options.drivers)]
+        with ThreadPoolExecutor(len(drivers)) as pool:
+            runs = []
+            for driver in drivers:
+                runs.append(pool.submit(driver.run))
+                time.sleep(0.05)
+            kill_everything_once(deployment, options.postgres, 18 * len(drivers))
+            for run in runs:
+                run.result()
+        time.sleep(25)  # one more catch-up
+        wait_for(lambda: not deployment.sql("SELECT id FROM outbox WHERE status IN ('queued', 'sending', 'unknown')"))
+        faults = count_faults(deployment, drivers)
+        p99 = float(np.quantile([seconds for driver in drivers for seconds in driver.acknowledgements], 0.99))
+        counts = {
+            "Texts from simulated drivers": sum(message["direction"] == "inbound" for message in twilio.messages),
+            "Webhooks repeated": sum(driver.repeated for driver in drivers),
+            "Webhooks that found no gateway": sum(driver.unreachable for driver in drivers),
+            "Replies": sum(message["direction"] != "inbound" for message in twilio.messages),
+            "Attempts to send": len(twilio.attempts),
+            "Opt-outs": sum(driver.opt_out is not None for driver in drivers),
+            "Acknowledgement p99, as a share of Twilio's limit": f"{p99 / _TWILIO_LIMIT:.3f}",
+            "Seconds": round(time.monotonic() - started),
+        }
+        print("\n".join(f"{name}: {value}" for name, value in (counts | faults).items()))
+    sys.exit(any(faults.values()) or p99 > _TWILIO_LIMIT / 10)
+
+
+if __name__ == "__main__":
+    main()

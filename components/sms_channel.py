@@ -1,0 +1,55 @@
+"""The private channel on which the gateway hands turns to Rasa."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from rasa.core.channels.channel import InputChannel, OutputChannel, UserMessage
+from sanic import Blueprint, Request, response
+
+logger = logging.getLogger(__name__)
+
+
+class _Collector(OutputChannel):
+    def __init__(self) -> None:
+        self.texts: list[dict[str, Any]] = []
+
+    @classmethod
+    def name(cls) -> str:
+        return "sms"
+
+    async def send_response(self, recipient_id: str, message: dict[str, Any]) -> None:
+        text = message.get("text") or ""
+        approved, wording = message.get("approved_text", text), message.get("wording", {"source": "approved"})
+        self.texts.append(
+            {"response": message.get("utter_action"), "text": text, "approved_text": approved, "wording": wording}
+        )
+
+
+class SmsChannel(InputChannel):
+    """Unlike Rasa's REST channel, it reports a failure, and keeps what drivers write out of the log."""
+
+    @classmethod
+    def name(cls) -> str:
+        return "sms"
+
+    def blueprint(self, on_new_message: Callable[[UserMessage], Awaitable[Any]]) -> Blueprint:
+        routes = Blueprint("sms")
+
+        @routes.post("/turn")
+        async def turn(request: Request) -> response.HTTPResponse:
+            text, collector = request.json["text"], _Collector()
+            # Rasa reads a text that starts with a slash as a command.
+            inert = f"\N{WORD JOINER}{text}" if text.lstrip().startswith("/") else text
+            try:
+                await on_new_message(
+                    UserMessage(
+                        inert, collector, request.json["sender"], None, "sms", metadata=request.json["metadata"]
+                    )
+                )
+            except Exception as error:
+                logger.error("A turn failed with %s.", type(error).__name__)
+                return response.empty(500)
+            return response.json(collector.texts)
+
+        return routes

@@ -1,0 +1,1 @@
+"""The public server. It loads neither Rasa nor TensorFlow."""

@@ -1,0 +1,93 @@
+"""What the gateway's parts share."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from sqlalchemy.exc import InterfaceError, OperationalError
+
+from firsttrip.onboarding.project import Project
+from firsttrip.onboarding.store import Store
+
+Result = TypeVar("Result")
+
+DATABASE_DOWN = (OperationalError, InterfaceError)
+
+logger = logging.getLogger("firsttrip.gateway")
+
+
+class Context:
+    def __init__(self, project: Project, store: Store) -> None:
+        self.project, self.store = project, store
+        self.public_url = os.environ.get("FIRSTTRIP_PUBLIC_URL", "").rstrip("/")
+        self.stopping = False
+        # Threads of its own, so that a database that hangs cannot hold up the writing of the spool.
+        self._threads = ThreadPoolExecutor(4)
+        self._wakers: list[asyncio.Event] = []
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def transact(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Call `work(connection, *arguments)` in a transaction, off the event loop."""
+
+        def run() -> Result:
+            with self.store.engine.begin() as connection:
+                return work(connection, *arguments)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    async def persist(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """As `transact`, but wait out a database that is down."""
+        while True:
+            try:
+                return await self.transact(work, *arguments)
+            except DATABASE_DOWN:
+                await asyncio.sleep(0.5)
+
+    def wake(self) -> None:
+        """There may be new work."""
+        for waker in self._wakers:
+            waker.set()
+
+    def spawn(self, job: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.get_running_loop().create_task(job)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def repeat(self, job: Callable[[], Awaitable[None]], seconds: float, on_wake: bool = False) -> None:
+        """Run `job` every so often until the gateway stops. A failure is logged once, and never ends the loop."""
+        waker = asyncio.Event()
+        if on_wake:
+            self._wakers.append(waker)
+
+        async def loop() -> None:
+            failure = None
+            while not self.stopping:
+                waker.clear()
+                try:
+                    await job()
+                    failure = None
+                except Exception as error:
+                    if type(error) is not failure:  # its message could hold what a driver wrote
+                        logger.error("%s failed with %s, and will be tried again.", job.__name__, type(error).__name__)
+                    failure = type(error)
+                    await asyncio.sleep(0.5)
+                    continue
+                for _ in range(max(round(seconds / 0.5), 1)):
+                    with suppress(asyncio.TimeoutError):
+                        await asyncio.wait_for(waker.wait(), min(seconds, 0.5))
+                    if waker.is_set() or self.stopping:
+                        break
+
+        self.spawn(loop())
+
+    async def drain(self, seconds: float) -> None:
+        """Start nothing new, and let the turns and sends that are under way finish."""
+        self.stopping = True
+        if self._tasks:
+            _, unfinished = await asyncio.wait(self._tasks, timeout=seconds)
+            for task in unfinished:
+                task.cancel()

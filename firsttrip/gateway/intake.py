@@ -1,0 +1,109 @@
+"""From Twilio to the database: through the spool, and from Twilio's list for what no webhook brought."""
+
+import asyncio
+import json
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.engine import Connection
+
+from firsttrip.gateway.context import DATABASE_DOWN, Context, logger
+from firsttrip.messaging import inbox, keywords, outbox
+from firsttrip.messaging.schema import cursors
+from firsttrip.messaging.spool import Spool
+from firsttrip.messaging.twilio import OutcomeUnknown, Twilio, created_at
+from firsttrip.onboarding.store import now
+
+_OVERLAP = timedelta(minutes=5)  # a message can appear in the list some time after its date
+_TRIES_BEFORE_GOING_ON = 4
+
+
+class Intake:
+    """Until it has `caught_up`, nothing is answered or sent: an earlier text or an opt-out might be missing."""
+
+    def __init__(self, context: Context, twilio: Twilio) -> None:
+        self._context, self._twilio, self._spool = context, twilio, Spool()
+        keywords.meaning("hello there")  # loads the model, so that the first text does not wait for it
+        self._stops: dict[object, str] = {}
+        self._failures, self._listed, self._drained = 0, False, False
+
+    @property
+    def caught_up(self) -> bool:
+        return self._drained and (self._listed or self._failures >= _TRIES_BEFORE_GOING_ON)
+
+    def has_said_stop(self, phone: str) -> bool:
+        """In a text that has not reached the database yet."""
+        return phone in self._stops.values()
+
+    async def accept(self, record: dict[str, Any]) -> None:
+        """Put a text or a delivery report on disk, and give it a moment to reach the database."""
+        if await asyncio.to_thread(keywords.meaning, record.get("text", "")) in ("stop", "stop in words"):
+            self._stops[record["sid"]] = record["phone"]
+        path = await asyncio.to_thread(self._spool.put, {**record, "time": now().isoformat()})
+        self._context.wake()
+        for _ in range(10):
+            if path.exists():
+                await asyncio.sleep(0.02)
+
+    async def empty_spool(self) -> None:
+        try:
+            for path in self._spool.waiting():
+                await self._store(path)
+                self._context.wake()
+        except DATABASE_DOWN:
+            self._drained = False
+            raise
+        self._drained = True
+
+    async def catch_up(self) -> None:
+        started = now()
+        first, last = await self._context.transact(_cursors, started)
+        try:
+            listed = [m async for m in self._twilio.messages(self._twilio.number, max(first, last - _OVERLAP), True)]
+            inbound = [message for message in reversed(listed) if message["direction"] == "inbound"]
+            for message in sorted(await self._context.transact(_unknown, inbound), key=created_at):
+                media = await self._twilio.media(message["sid"]) if int(message.get("num_media") or 0) else []
+                text = inbox.Inbound(message["sid"], message["from"], message["body"] or "", created_at(message), media)
+                await self._context.transact(inbox.receive, self._context.project, text)
+        except OutcomeUnknown as error:
+            self._failures += 1
+            if self._failures < _TRIES_BEFORE_GOING_ON:
+                raise
+            logger.warning("Could not read Twilio's list of messages (%s).", error)
+            return
+        await self._context.transact(
+            lambda c: c.execute(cursors.update().filter_by(name="listed").values(time=started))
+        )
+        self._listed = True
+        self._context.wake()
+
+    async def _store(self, path: Path) -> None:
+        try:
+            record = json.loads(path.read_text())
+            record["time"] = datetime.fromisoformat(record["time"])
+            if "row_id" in record:
+                details = [record[key] for key in ("row_id", "sid", "status", "error", "time")]
+                await self._context.transact(outbox.record_outcome, self._context.project, *details)
+            else:
+                await self._context.transact(inbox.receive, self._context.project, inbox.Inbound(**record))
+        except (ValueError, KeyError, TypeError) as error:
+            logger.error("Set %s aside, because storing it raised %s.", path, type(error).__name__)
+            path.replace(path.with_suffix(".unreadable"))
+            return
+        self._stops.pop(record["sid"], None)
+        path.unlink(missing_ok=True)
+
+
+def _cursors(connection: Connection, time: datetime) -> tuple[datetime, datetime]:
+    """When the gateway first ran, before which the number's texts are not ours, and when it last caught up."""
+    times = dict(connection.execute(select(cursors)).all())
+    if not times:
+        times = dict.fromkeys(["first run", "listed"], time.replace(microsecond=0))
+        connection.execute(cursors.insert(), [{"name": name, "time": value} for name, value in times.items()])
+    return times["first run"], times["listed"]
+
+
+def _unknown(connection: Connection, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [message for message in messages if not inbox.is_known(connection, message["sid"])]

@@ -1,0 +1,102 @@
+"""Send the outbox at a set rate, and settle the sends whose outcome is not known."""
+
+import asyncio
+import random
+import time
+from datetime import datetime, timedelta
+
+from sqlalchemy import select
+from sqlalchemy.engine import Connection, Row
+
+from firsttrip.gateway.context import Context, logger
+from firsttrip.gateway.intake import Intake
+from firsttrip.messaging import outbox, schema
+from firsttrip.messaging.twilio import NotSent, OutcomeUnknown, Refused, Twilio, created_at
+from firsttrip.onboarding.store import now
+
+_MOST_ATTEMPTS = 60  # about four hours of backoff
+_CLOCK_SLACK = timedelta(minutes=2)
+_LONGEST_DOUBT = timedelta(minutes=10)
+
+
+class Sender:
+    def __init__(self, context: Context, twilio: Twilio, intake: Intake) -> None:
+        self._context, self._twilio, self._intake = context, twilio, intake
+        self._settings = context.project.settings.sms
+        self._next_start, self._under_way, self._claiming = 0.0, set[int](), asyncio.Lock()
+
+    async def start_sends(self) -> None:
+        while self._intake.caught_up and not self._context.stopping:
+            await asyncio.sleep(self._next_start - time.monotonic())
+            async with self._claiming:
+                if not (claimed := await self._context.transact(outbox.claim, self._context.project)):
+                    return
+                self._under_way.add(claimed[0].id)
+            self._next_start = time.monotonic() + 1 / self._settings.per_second
+            self._context.spawn(self._send(*claimed))
+
+    async def settle(self) -> None:
+        async with self._claiming:
+            rows = await self._context.transact(_in_doubt, list(self._under_way), self._settle_at())
+        for row in rows:
+            try:
+                await self._ask_twilio(row)
+            except OutcomeUnknown:
+                status = "unsettled" if now() - row.started_at > _LONGEST_DOUBT else "unknown"
+                await self._move(row, status, due_at=self._settle_at())
+            self._context.wake()
+
+    async def _send(self, row: Row, phone: str) -> None:
+        context = self._context
+        callback = f"{context.public_url}/webhooks/twilio/status?message={row.id}" if context.public_url else None
+        try:
+            if self._intake.has_said_stop(phone):
+                raise NotSent("an opt-out is being stored")
+            await self._record(row, await self._twilio.send(phone, row.body, callback), "sent", "", now())
+        except Refused as error:
+            logger.warning("Twilio refused text %s with error %s.", row.id, error)
+            await self._record(row, None, "failed", str(error), now())
+        except NotSent as error:
+            await self._retry(row, str(error))
+        except OutcomeUnknown as error:
+            await self._move(row, "unknown", error=str(error), due_at=self._settle_at())
+        finally:
+            self._under_way.discard(row.id)
+            context.wake()
+
+    async def _ask_twilio(self, row: Row) -> None:
+        """A listed message with the same words, which no other row accounts for, is this one."""
+        listed = [m async for m in self._twilio.messages(row.phone, row.started_at - _CLOCK_SLACK, False)]
+        taken = await self._context.transact(_sids_of, row.driver_id)
+        for message in listed:
+            if message["body"] == row.body and message["sid"] not in taken:
+                error, sent_at = str(message.get("error_code") or ""), max(row.started_at, created_at(message))
+                await self._record(row, message["sid"], message["status"], error, sent_at)
+                return
+        await self._retry(row, row.error)
+
+    async def _retry(self, row: Row, error: str | None) -> None:
+        wait = timedelta(seconds=min(2 ** (row.attempts - 1), 300) * random.uniform(0.5, 1))
+        await self._move(row, "queued" if row.attempts < _MOST_ATTEMPTS else "failed", error=error, due_at=now() + wait)
+
+    async def _move(self, row: Row, status: str, **columns: object) -> None:
+        await self._context.persist(lambda connection: outbox.move(connection, row.id, status, **columns))
+
+    async def _record(self, row: Row, sid: str | None, status: str, error: str, time: datetime) -> None:
+        await self._context.persist(outbox.record_outcome, self._context.project, row.id, sid, status, error, time)
+
+    def _settle_at(self) -> datetime:
+        return now() + timedelta(seconds=self._settings.settle_after_seconds)
+
+
+def _in_doubt(connection: Connection, under_way: list[int], settle_at: datetime) -> list[Row]:
+    """The unknown rows that are due. One left as sending by a gateway that died becomes unknown."""
+    rows = schema.outbox
+    abandoned = rows.update().where(rows.c.status == "sending", rows.c.id.not_in(under_way))
+    connection.execute(abandoned.values(status="unknown", error="the gateway stopped", due_at=settle_at))
+    due = select(rows, schema.contacts.c.phone).where(rows.c.driver_id == schema.contacts.c.driver_id)
+    return connection.execute(due.where(rows.c.status == "unknown", rows.c.due_at <= now())).all()
+
+
+def _sids_of(connection: Connection, driver_id: str) -> set[str]:
+    return set(connection.scalars(select(schema.outbox.c.sid).filter_by(driver_id=driver_id)))

@@ -1,0 +1,54 @@
+"""Twilio's two webhooks: inbound texts and delivery reports."""
+
+from urllib.parse import parse_qsl
+
+from multidict import MultiDict
+from sanic import Blueprint, Request, response
+from sanic.exceptions import Forbidden, InvalidUsage
+from twilio.request_validator import RequestValidator
+
+blueprint = Blueprint("twilio", url_prefix="/webhooks/twilio")
+
+_NO_REPLY = '<?xml version="1.0" encoding="UTF-8"?><Response></Response>'
+_MOST_MEDIA = 20
+
+
+@blueprint.post("/webhook")
+async def text(request: Request) -> response.HTTPResponse:
+    form = _signed_form(request, "MessageSid", "From")
+    media = [
+        {"url": form[f"MediaUrl{number}"], "type": form.get(f"MediaContentType{number}", "")}
+        for number in range(_MOST_MEDIA)
+        if form.get(f"MediaUrl{number}")
+    ]
+    record = {"sid": form["MessageSid"], "phone": form["From"], "text": form.get("Body", ""), "media": media}
+    await request.app.ctx.intake.accept(record)
+    return response.text(_NO_REPLY, content_type="text/xml")
+
+
+@blueprint.post("/status")
+async def status(request: Request) -> response.HTTPResponse:
+    form, row_id = _signed_form(request, "MessageSid", "MessageStatus"), request.args.get("message", "")
+    if not row_id.isdecimal() or len(row_id) > 9:
+        raise InvalidUsage("The address lacks the message's number.")
+    report = {"sid": form["MessageSid"], "status": form["MessageStatus"], "error": form.get("ErrorCode", "")}
+    await request.app.ctx.intake.accept({"row_id": int(row_id), **report})
+    return response.empty()
+
+
+def _signed_form(request: Request, *required: str) -> MultiDict[str]:
+    account, public_url = request.app.ctx.account, request.app.ctx.context.public_url
+    # Sanic's own form drops blank fields, which the signature covers.
+    form = MultiDict(parse_qsl(request.body.decode(errors="replace"), keep_blank_values=True))
+    headers = {name: request.headers.get(f"x-forwarded-{name}", "").split(",")[0].strip() for name in ("proto", "host")}
+    origin = public_url or f"{headers['proto'] or 'http'}://{headers['host'] or request.headers.get('host')}"
+    url = origin + request.path + (f"?{request.query_string}" if request.query_string else "")
+    try:
+        signed = account and RequestValidator(account.token).validate(url, form, request.headers["x-twilio-signature"])
+    except (KeyError, ValueError):
+        signed = False
+    if not signed:
+        raise Forbidden("The request is not signed by Twilio for this address.")
+    if missing := [name for name in required if not form.get(name)]:
+        raise InvalidUsage(f"The request lacks {missing[0]}.")
+    return form

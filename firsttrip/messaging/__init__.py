@@ -1,0 +1,1 @@
+"""SMS: the inbox, the outbox, Twilio and opt-outs."""

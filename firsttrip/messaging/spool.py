@@ -1,0 +1,39 @@
+"""What Twilio sends is put on disk before it is acknowledged, so that it outlasts a database that is down."""
+
+import json
+import os
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from firsttrip import paths
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._folder = paths.home() / "spool"
+        self._folder.mkdir(exist_ok=True)
+
+    def put(self, record: dict[str, Any]) -> Path:
+        path = self._folder / f"{time.time_ns():020}-{uuid.uuid4().hex}.json"
+        with path.with_suffix(".partial").open("w") as file:
+            json.dump(record, file)
+            file.flush()
+            os.fsync(file.fileno())
+        path.with_suffix(".partial").replace(path)
+        folder = os.open(self._folder, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+        return path
+
+    def waiting(self) -> list[Path]:
+        """Oldest first."""
+        return sorted(self._folder.glob("*.json"))
+
+    def forget(self, phone: str) -> None:
+        for path in self._folder.iterdir():
+            if json.dumps(phone) in path.read_text():
+                path.unlink(missing_ok=True)

@@ -1,0 +1,50 @@
+"""What the assistant says when it speaks first."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from firsttrip.onboarding import standing
+from firsttrip.onboarding.asking import ask, ask_next
+from firsttrip.onboarding.turn import PERSON, Turn
+
+
+def announce(turn: Turn, event: Mapping[str, Any]) -> None:
+    kind = event["type"]
+    if kind in ("enrolled", "resumed", "nudge"):
+        _prompt(turn, kind)
+        return
+    found = turn.driver.verification(event["step"])
+    if not found or found.accepted == (kind in ("document_rejected", "background_check_failed")):
+        return  # a later event has overturned it
+    step = next((step for step in turn.steps if step.id == event["step"]), None)
+    if kind == "document_rejected":
+        if step and turn.driver.state(step) == "rejected":
+            standing.say_rejection(turn, step)
+            if turn.driver.city:
+                turn.say(f"help_{step.id}")
+                ask(turn, step)
+            else:
+                ask_next(turn)
+    elif kind in ("document_approved", "background_check_cleared"):
+        if step:
+            turn.say("status_verified", steps=step.name)
+        elif kind == "background_check_cleared":
+            turn.say(kind)
+        ask_next(turn, quietly=True)
+    else:
+        turn.open(None)
+        turn.say({"first_trip": "first_trip_done"}.get(kind, kind))
+        following = [step for step in standing.own_steps(turn) if not turn.driver.is_done(step)]
+        if kind == "approved" and following and turn.driver.city:
+            turn.say(f"help_{following[0].id}")
+
+
+def _prompt(turn: Turn, kind: str) -> None:
+    if kind == "nudge" and not standing.awaits_driver(turn):
+        return
+    if not turn.replies:
+        turn.say("nudge" if kind == "nudge" else "welcome_back")
+    if turn.driver.open_question == PERSON:
+        turn.open(None)
+    turn.driver.revisit_before = turn.time
+    ask_next(turn)

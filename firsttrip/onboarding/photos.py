@@ -1,0 +1,48 @@
+"""File a driver's photos under the document that they show, for staff to review."""
+
+from firsttrip.onboarding import mentions
+from firsttrip.onboarding.record import Photo
+from firsttrip.onboarding.settings import Step
+from firsttrip.onboarding.turn import PHOTO, Turn
+
+
+def take_photos(turn: Turn) -> bool:
+    driver, heard = turn.driver, turn.heard
+    answers_which = driver.open_question == PHOTO and bool(heard.clauses) and not heard.photos
+    if not heard.photos and not answers_which:
+        return False
+    new = [Photo(url, turn.time) for url in heard.photos]
+    driver.photos += new
+    photos = new or [photo for photo in driver.photos if photo.step is None]
+    named = [step for step in mentions.steps_in(heard.text, turn.steps) if step.kind != "requirement"]
+    if step := _only_document(named or ([] if answers_which else _asked_about(turn))):
+        for photo in photos:
+            photo.step = step.id
+        if not driver.is_done(step):
+            turn.record(step, "yes", "(sent a photo)")
+        turn.say("photo_filed", step=step.name)
+        turn.open(None)
+    elif answers_which:
+        if all(clause.asks for clause in heard.clauses):
+            return False
+        turn.say("photo_unfiled")
+        turn.open(None)
+    else:
+        turn.open(PHOTO)
+    return True
+
+
+def _only_document(steps: list[Step]) -> Step | None:
+    return steps[0] if len(steps) == 1 and steps[0].kind == "document" else None
+
+
+def _asked_about(turn: Turn) -> list[Step]:
+    """The question that the driver had seen, or the document that they have just been told how to send."""
+    seen = turn.heard.seen.question if turn.heard.seen else turn.driver.open_question
+    asked = [step for step in turn.steps if step.id == seen]
+    last = turn.driver.answers[-1] if turn.driver.answers else None
+    owed = [step for step in turn.steps if step.kind == "document" and turn.driver.state(step) in ("no", "rejected")]
+    if not asked:
+        return owed if seen is None else []
+    # "Not yet" brings help with that document and then the next question, and a photo could be for either.
+    return list({*asked, *(step for step in owed if last and step.id == last.step)})

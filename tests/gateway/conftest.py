@@ -1,0 +1,97 @@
+"""`firsttrip serve` with the real models, behind a loopback stand-in for Twilio."""
+
+import itertools
+import shutil
+import time
+
+import pytest
+
+from benchmarks.sms.deployment import Deployment
+from benchmarks.sms.servers import postgres_programs, wait_for
+
+NUMBERS = (f"+1512555{number}" for number in itertools.count(1000))
+
+
+class Phone:
+    """A simulated driver's phone."""
+
+    def __init__(self, deployment):
+        self.deployment, self.twilio, self.number, self._read = deployment, deployment.twilio, next(NUMBERS), 0
+
+    def send(self, text, *media):
+        message = self.twilio.receive(self.number, text, media)
+        assert self.twilio.deliver(message) == 200
+        return message
+
+    def read(self):
+        """The next text, once the gateway knows that it went out."""
+        self.last = wait_for(lambda: self.twilio.sent_to(self.number)[self._read :], 120)[0]
+        wait_for(lambda: self.deployment.sql("SELECT id FROM outbox WHERE sid = :sid", sid=self.last["sid"]))
+        self._read += 1
+        return self.last["body"].lower()
+
+    def say(self, text, *media):
+        self.send(text, *media)
+        return self.read()
+
+    def reach(self, question):
+        self.say("hi")
+        while (asked := self.record.open_question) != question:
+            self.say({"city": "austin", "consent": "i agree"}.get(asked, "yep"))
+
+    def gets_nothing_more(self):
+        busy = (
+            "SELECT id FROM inbox WHERE driver_id = :id AND status = 'pending' UNION "
+            "SELECT id FROM outbox WHERE driver_id = :id AND status IN ('queued', 'sending', 'unknown')"
+        )
+        time.sleep(0.2)
+        wait_for(lambda: not list(self.deployment.home.glob("spool/*")) and not self.deployment.sql(busy, id=self.id))
+        return self.twilio.sent_to(self.number)[self._read :] == []
+
+    def fail_with(self, *faults):
+        coming = iter(faults)
+        self.twilio.fault = lambda number: next(coming, None) if number == self.number else None
+
+    @property
+    def id(self):
+        return wait_for(lambda: self.deployment.sql("SELECT driver_id FROM contacts WHERE phone = :n", n=self.number))[
+            0
+        ][0]
+
+    @property
+    def record(self):
+        return self.deployment.store.driver(self.id)
+
+    @property
+    def answers(self):
+        return [(answer.step, answer.value) for answer in self.record.answers]
+
+    @property
+    def attempts(self):
+        return sum(number == self.number for _, number in self.twilio.attempts)
+
+
+@pytest.fixture(scope="package")
+def deployment(tmp_path_factory, home):
+    with Deployment(tmp_path_factory.mktemp("sqlite"), home / "rasa-models", postgres=False) as deployment:
+        deployment.start()
+        yield deployment
+
+
+@pytest.fixture(scope="module")
+def replicated(tmp_path_factory, home):
+    if not postgres_programs() or not shutil.which("redis-server"):
+        pytest.skip("needs PostgreSQL and Redis installed")
+    with Deployment(tmp_path_factory.mktemp("postgres"), home / "rasa-models", postgres=True) as deployment:
+        deployment.start()
+        yield deployment
+
+
+@pytest.fixture
+def phone(deployment):
+    return Phone(deployment)
+
+
+@pytest.fixture
+def new_phone():
+    return Phone

@@ -1,0 +1,80 @@
+"""Two replicas on PostgreSQL and Redis, and what happens when parts of that fail."""
+
+import json
+import os
+import time
+
+import pytest
+
+from benchmarks.sms.servers import wait_for
+from benchmarks.sms.twilio_stand_in import request
+
+
+@pytest.fixture
+def phone(replicated, new_phone):
+    replicated.wait_until_healthy()
+    return new_phone(replicated)
+
+
+def test_rasas_tracker_is_in_postgres_and_is_forgotten_too(replicated, phone, firsttrip):
+    phone.reach("license")
+    events = ("SELECT id FROM events WHERE sender_id = :id", {"id": phone.id})
+    assert replicated.sql(events[0], **events[1])
+    assert firsttrip("drivers", "forget", phone.id, env=replicated.environment).returncode == 0
+    assert not replicated.sql(events[0], **events[1])
+
+
+def test_with_the_database_down_texts_are_spooled_and_nothing_is_said(replicated, phone):
+    phone.reach("license")
+    before = phone.attempts
+    replicated.postgres.kill()
+    try:
+        phone.send("not yet")
+        status, health = request(f"{replicated.url}/health")
+        assert (status, json.loads(health)["database"]) == (503, "down")
+        time.sleep(2)
+        assert phone.attempts == before
+    finally:
+        replicated.postgres.start()
+    assert phone.read().endswith("vehicle registration?")
+    assert phone.answers[3:] == [("license", "no")]
+
+
+def test_after_its_own_downtime_the_gateway_catches_up_from_twilios_list(replicated, phone, new_phone):
+    leaving = new_phone(replicated)
+    leaving.say("hi")
+    phone.reach("license")
+    time.sleep(1)  # the list's times are in whole seconds
+    replicated.kill("gateway")
+    phone.twilio.receive(phone.number, "", ("image/jpeg",))
+    for text in ("austin", "STOP"):
+        phone.twilio.receive(leaving.number, text)
+    assert "for our team to review" in phone.read()
+    assert leaving.gets_nothing_more()
+    assert leaving.attempts == 1
+
+
+def test_a_dead_action_server_is_restarted_and_the_turn_is_taken_once(replicated, phone):
+    phone.reach("license")
+    replicated.kill("actions")
+    assert phone.say("yes").endswith("vehicle registration?")
+    assert phone.gets_nothing_more()
+    assert phone.answers[3:] == [("license", "yes")]
+
+
+def test_the_other_replica_takes_over(replicated, new_phone):
+    phones = [new_phone(replicated) for _ in range(6)]
+    replicated.kill("rasa-1")
+    assert all(phone.say("hi").endswith("denver?") for phone in phones)
+
+
+def test_sigterm_finishes_the_send_under_way_and_stops_everything(replicated, phone):
+    phone.fail_with("slow")
+    phone.send("hi")
+    wait_for(lambda: phone.attempts)
+    replicated.process.terminate()
+    assert replicated.process.wait(90) == 0
+    assert replicated.sql("SELECT status FROM outbox WHERE driver_id = :id", id=phone.id) == [("sent",)]
+    for pid in replicated.pids().values():
+        with pytest.raises(ProcessLookupError):
+            os.kill(pid, 0)

@@ -1,0 +1,109 @@
+from datetime import datetime, timedelta
+
+import pytest
+
+from firsttrip import paths
+from firsttrip.errors import InputError
+from firsttrip.gateway.turns import one_sms
+from firsttrip.messaging import contacts, inbox, keywords, nudges, outbox, schema
+from firsttrip.messaging.quiet_hours import next_waking_time
+from firsttrip.onboarding.project import Project
+from firsttrip.onboarding.store import Store
+from firsttrip.tables import read_table
+from firsttrip.yesno.pairs import held_out
+
+PROJECT = Project.load()
+NIGHT = datetime(2026, 7, 1, 3, 30)  # 22:30 in Austin
+MORNING = datetime(2026, 7, 1, 13, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        (" Stop\n", "stop"),
+        ("Stop.", "stop in words"),
+        ("stop please", "stop in words"),
+        ("Sent it. Now stop texting me!", "stop in words"),
+        ("wrong number", "stop in words"),
+        ("had to cancel my appointment", None),
+        ("ill stop by the dmv tomorrow", None),
+        ("i quit my other job", None),
+        ("no thanks", None),
+        ("i dont agree", None),
+        ("Loved “Reply STOP to opt out.”", "reaction"),
+        ("Reacted 👍 to “Are you 21?”", "reaction"),
+        ("Laughed at an image", "reaction"),
+        ("Liked the test, passed it", None),
+    ],
+)
+def test_what_a_text_means(text, meaning):
+    assert keywords.meaning(text) == meaning
+
+
+def test_the_opt_out_figures_hold():
+    found = {"true": [], "false": []}
+    for row in read_table(paths.DATA / "intents" / "opt_out_test.tsv", ["text", "opt_out"]):
+        found[row["opt_out"].lower()].append(keywords.meaning(row["text"]) in ("stop", "stop in words"))
+    assert sum(found["true"]) >= 54
+    assert sum(found["false"]) <= 3
+    assert sum(keywords.meaning(pair.answer) == "stop in words" for pair in held_out("dev")) <= 2
+
+
+@pytest.mark.parametrize(
+    "typed", ["(512) 555-0147", "512.555.0147", "1-512-555-0147", " +1 512 555 0147", "5125550147.0"]
+)
+def test_numbers_as_people_type_them(typed):
+    assert contacts.normalise(typed, "US") == "+15125550147"
+
+
+@pytest.mark.parametrize("typed", ["", "n/a", "555-0147", "5.12556E+09", "512 555 01477"])
+def test_what_is_not_a_whole_number_is_refused(typed):
+    with pytest.raises(InputError):
+        contacts.normalise(typed, "US")
+
+
+@pytest.mark.parametrize(
+    ("phone", "city", "time", "waking"),
+    [
+        ("+15125550147", "austin", NIGHT, MORNING),
+        ("+15125550147", "austin", MORNING, MORNING),
+        ("+15125550147", "denver", MORNING, MORNING + timedelta(hours=1)),
+        ("+12125550147", None, NIGHT, MORNING - timedelta(hours=1)),
+        ("+15125550147", "austin", datetime(2026, 3, 8, 4), datetime(2026, 3, 8, 13)),  # the clocks go forward
+    ],
+)
+def test_quiet_hours_are_the_drivers_own(phone, city, time, waking):
+    assert next_waking_time(PROJECT.settings, phone, city, time) == waking
+
+
+@pytest.fixture
+def connection(tmp_path):
+    with Store(f"sqlite:///{tmp_path / 'test.db'}").engine.begin() as connection:
+        yield connection
+
+
+def test_a_nudge_and_a_notice_wait_for_the_morning_and_a_reply_does_not(connection, monkeypatch):
+    for module in (outbox, nudges):
+        monkeypatch.setattr(module, "now", lambda: NIGHT)
+    driver = contacts.create(connection, "+15125550147", city="austin")
+    connection.execute(schema.contacts.update().values(nudge_at=NIGHT))
+    nudges.queue_due(connection, PROJECT)
+    assert contacts.find(connection, driver_id=driver).nudge_at == MORNING
+    inbox.announce(connection, driver, "key", {"type": "approved"})
+    outbox.add(connection, driver, 1, "notice", "You are approved.")
+    assert outbox.claim(connection, PROJECT) is None
+    inbox.receive(connection, PROJECT, inbox.Inbound("SM1", "+15125550147", "any news", NIGHT))
+    assert outbox.claim(connection, PROJECT)[0].text == "You are approved."
+    assert contacts.find(connection, driver_id=driver).nudge_at is None
+
+
+def test_an_older_start_does_not_undo_a_newer_stop(connection):
+    for sid, text, time in [("SM2", "STOP", MORNING), ("SM1", "START", NIGHT)]:
+        inbox.receive(connection, PROJECT, inbox.Inbound(sid, "+15125550147", text, time))
+    assert contacts.is_opted_out(connection, "+15125550147")
+
+
+def test_rewording_a_whole_turn_costs_at_most_one_segment():
+    part = {"response": "utter_a", "approved_text": "a" * 50, "text": "a" * 140, "wording": {"source": "model"}}
+    text, wording = one_sms([part] * 3)
+    assert (len(text), [each["source"] for each in wording]) == (242, ["model", "approved", "approved"])
