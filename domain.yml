@@ -19,6 +19,7 @@ intents:
   - ask_status
   - ask_person
   - ask_help
+  - ask_web_link
   - complain
   - opt_out
   - other_language
@@ -157,6 +158,18 @@ responses:
   utter_how_to_stop:
     - text: "To get no more texts, reply STOP."
       metadata: {reword: false}
+    - text: "You can close this chat at any time. If you also get texts from us, reply STOP to one to end them."
+      channel: web
+      metadata: {reword: false}
+  utter_web_link:
+    - text: "Continue on the web at {link} and keep that link to yourself. It works for a short time only."
+      metadata: {reword: false}
+  utter_no_web_link:
+    - text: "I have no link for that here. You can go on in this conversation."
+      metadata: {news: neutral}
+  utter_corrected:
+    - text: "Our team has corrected how I read your answer about your {step}."
+      metadata: {news: neutral}
   utter_nudge:
     - text: "This is a reminder from {company} about your driver sign-up."
       metadata: {news: neutral}

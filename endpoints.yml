@@ -4,3 +4,7 @@ action_endpoint:
 nlg:
   type: firsttrip.components.SocialNlg
   url: http://127.0.0.1:5056/nlg
+
+# The store owns each conversation, so Rasa keeps only its last few turns.
+tracker_store:
+  type: firsttrip.components.RecentTrackers

@@ -9,6 +9,17 @@ sms:
   quiet_hours: {start: 21, end: 8}
   nudge_after_hours: [24, 72]
 
+web:
+  embed_origins: []  # sites that may show the chat page in a frame, such as https://www.example.com
+
+# An A/B test of levels. See docs/experiments.md.
+# experiment:
+#   name: warmth-1
+#   outcome: reply
+#   arms:
+#     plain: {approved: true, weight: 1}
+#     warm: {politeness: 0.9, positivity: 0.4, weight: 1}
+
 facts:
   company: Juniper Rides
   upload_url: https://example.com/documents

@@ -7,6 +7,7 @@ from typing import Any
 from rasa_sdk import Action, Tracker
 from rasa_sdk.executor import CollectingDispatcher
 
+from firsttrip.experiments.assignment import register
 from firsttrip.intents.clauses import Clause
 from firsttrip.onboarding.conversation import Conversation
 from firsttrip.onboarding.project import Project
@@ -18,7 +19,8 @@ from firsttrip.yesno import Reading
 class ActionOnboard(Action):
     def __init__(self) -> None:
         project = Project.load()
-        self._conversation = Conversation(project, Store(), project.interpreter())
+        register(store := Store(), project.settings.experiment)
+        self._conversation = Conversation(project, store, project.interpreter())
 
     def name(self) -> str:
         return "action_onboard"
@@ -33,7 +35,8 @@ class ActionOnboard(Action):
             place = {"opens": reply is replies[0], "closes": reply is replies[-1], "sombre": outcome["sombre"]}
             place["asks"] = outcome["open_question"] is not None
             extras = {"lead": reply["lead"], "place": place, "open_question": outcome["question"]}
-            dispatcher.utter_message(response=reply["response"], **reply["values"] | outcome["levels"] | extras)
+            levels = outcome["levels"] or {"reword": False}
+            dispatcher.utter_message(response=reply["response"], **reply["values"] | levels | extras)
         return []
 
 
@@ -51,6 +54,7 @@ def _heard(message: dict[str, Any]) -> Heard:
         seen=Seen(**metadata["seen"]) if metadata.get("seen") else None,
         photos=metadata.get("photos") or (),
         event=metadata.get("event"),
+        link=metadata.get("link"),
     )
 
 

@@ -2,8 +2,17 @@
 
 from firsttrip.components.answer_interpreter import AnswerInterpreter
 from firsttrip.components.clause_classifier import ClauseClassifier
+from firsttrip.components.gateway_channel import GatewayChannel
 from firsttrip.components.question_detector import QuestionDetector
-from firsttrip.components.sms_channel import SmsChannel
+from firsttrip.components.recent_trackers import RecentSqlTrackers, RecentTrackers
 from firsttrip.components.social_nlg import SocialNlg
 
-__all__ = ["AnswerInterpreter", "ClauseClassifier", "QuestionDetector", "SmsChannel", "SocialNlg"]
+__all__ = [
+    "AnswerInterpreter",
+    "ClauseClassifier",
+    "GatewayChannel",
+    "QuestionDetector",
+    "RecentSqlTrackers",
+    "RecentTrackers",
+    "SocialNlg",
+]

@@ -37,6 +37,8 @@ class SocialNlg(TemplatedNaturalLanguageGenerator):
             return approved
         content = " ".join(filter(None, [kwargs.get("lead"), approved["text"]]))
         given = self._options | kwargs
+        if given.get("reword") is False:
+            approved = {**approved, "metadata": {**(approved.get("metadata") or {}), "reword": False}}
         request = {
             "response": utter_action,
             "approved": {"text": content, "metadata": approved.get("metadata")},

@@ -111,3 +111,6 @@ stories:
       - action: utter_which_photo
       - action: utter_photo_unfiled
       - action: utter_ask_again
+      - action: utter_web_link
+      - action: utter_no_web_link
+      - action: utter_corrected

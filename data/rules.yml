@@ -15,6 +15,7 @@ rules:
           - intent: ask_status
           - intent: ask_person
           - intent: ask_help
+          - intent: ask_web_link
           - intent: complain
           - intent: opt_out
           - intent: other_language

@@ -3,9 +3,18 @@
 import os
 from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parent
+
+PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parent  # a wheel's, or a checkout's
 MODELS = PROJECT / "models"
 DATA = PROJECT / "data"
+
+
+def project() -> Path:
+    """FIRSTTRIP_PROJECT, or the current folder if it is a project, or the shipped one."""
+    if named := os.environ.get("FIRSTTRIP_PROJECT"):
+        return Path(named).resolve()
+    return Path.cwd() if (Path.cwd() / "settings.yml").is_file() else PROJECT
 
 
 def home() -> Path:

@@ -1,56 +1,91 @@
-"""Read a column of times, however they are spelt, without guessing between day and month."""
+"""Read columns of times, however they are spelt, without guessing between day and month."""
 
+import math
 import re
 from collections.abc import Sequence
 from datetime import datetime, timezone
 
+import numpy as np
 from dateutil import parser, tz
 
-from firsttrip.errors import InputError
-from firsttrip.tables import Row
+from firsttrip.tables import Columns
 
-_DAY_OR_MONTH_FIRST = re.compile(r"\s*(\d{1,2})[/.-](\d{1,2})[/.-]\d{2,4}\b")
-_UNIX_SECONDS = re.compile(r"\d{9,10}(\.\d+)?")
+EMPTY = ("", "na", "n/a", "nan", "nat", "null", "none", "-")
+
+_DAY_OR_MONTH_FIRST = re.compile(r"\s*(?:[A-Za-z]+,? )?(\d{1,2})[/.-](\d{1,2})[/.-]\d{2,4}\b")
+_SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+_UNIX_TIME = re.compile(r"(\d{9,10}|1\d{12})(\.\d+)?")
+_SPREADSHEET_DAYS_TO_1970 = 25569
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6}
 _ZONES |= {"PST": -8, "PDT": -7}
 
 
-def read_times(rows: Sequence[Row], column: str) -> list[datetime]:
-    """Times in UTC, which is also what a time without a zone is taken to be."""
-    day_first = _is_day_first(rows, column)
-    return [_read_time(row, column, day_first) for row in rows]
+def read_times(table: Columns, names: Sequence[str]) -> list[np.ndarray]:
+    """Each column in seconds since 1970, with NaN for an empty cell. A time without a zone is taken as UTC."""
+    day_first, columns = _is_day_first(table, names), []
+    for name in names:
+        seconds = np.empty(len(table.by_name[name].values))
+        for code, text in enumerate(table.by_name[name].values):
+            try:
+                seconds[code] = _seconds(text.strip(), day_first)
+            except (ValueError, OverflowError) as error:
+                problem = "lacks a year, month or day" if isinstance(error, _Partial) else "is not a date and time"
+                raise table.first_row_with(name, code).error(f"{name} {problem}: {text[:40]!r}.") from error
+        columns.append(seconds[np.asarray(table.by_name[name].codes)])
+    return columns
 
 
-def _is_day_first(rows: Sequence[Row], column: str) -> bool:
-    numbers = [(row, int(m[1]), int(m[2])) for row in rows if (m := _DAY_OR_MONTH_FIRST.match(row[column]))]
-    day_first = any(first > 12 for _, first, _ in numbers)
-    month_first = any(second > 12 for _, _, second in numbers)
-    if day_first == month_first and (doubtful := [row for row, first, second in numbers if first != second]):
-        raise doubtful[0].error(f"cannot tell day from month in {doubtful[0][column]!r}. Write dates as 2026-03-31.")
+class _Partial(ValueError):
+    pass
+
+
+def _is_day_first(table: Columns, names: Sequence[str]) -> bool:
+    """One file spells all its dates one way, so any day past the 12th settles it."""
+    day_first = month_first = False
+    doubtful = None
+    for name in names:
+        for code, text in enumerate(table.by_name[name].values):
+            if (found := _DAY_OR_MONTH_FIRST.match(text)) and int(found[1]) != int(found[2]):
+                day_first |= int(found[1]) > 12
+                month_first |= int(found[2]) > 12
+                doubtful = doubtful or (name, code)
+    if doubtful and day_first == month_first:
+        row = table.first_row_with(*doubtful)
+        raise row.error(f"cannot tell day from month in {row[doubtful[0]]!r}. Write dates as 2026-03-31.")
     return day_first
 
 
-def _read_time(row: Row, column: str, day_first: bool) -> datetime:
-    text = row[column].strip()
-    if _UNIX_SECONDS.fullmatch(text):
-        return datetime.fromtimestamp(float(text), timezone.utc)
-    day_first = day_first and bool(_DAY_OR_MONTH_FIRST.match(text))
+def _seconds(text: str, day_first: bool) -> float:
+    if text.lower() in EMPTY:
+        return math.nan
+    if found := _UNIX_TIME.fullmatch(text):
+        return float(text) / (1000 if len(found[1]) == 13 else 1)
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        return round((float(text.replace(",", ".")) - _SPREADSHEET_DAYS_TO_1970) * 86400)
     try:
-        # Two different defaults give two different results when the text lacks part of its date.
-        first, second = (
-            parser.parse(text, default=datetime(year, month, month), dayfirst=day_first, tzinfos=_zone)
-            for year, month in ((2000, 1), (2004, 3))
-        )
-    except (ValueError, OverflowError) as error:
-        raise row.error(f"{column} is not a date and time: {text[:40]!r}.") from error
-    if first != second:
-        raise row.error(f"{column} lacks a year, month or day: {text[:40]!r}.")
-    return first.astimezone(timezone.utc) if first.tzinfo else first.replace(tzinfo=timezone.utc)
+        time = datetime.fromisoformat(text.replace("Z", "+00:00"))  # a hundred times as fast as the parser
+    except ValueError:
+        time = _parse(text, day_first and bool(_DAY_OR_MONTH_FIRST.match(text)))
+    return (time if time.tzinfo else time.replace(tzinfo=timezone.utc)).timestamp()
+
+
+def _parse(text: str, day_first: bool) -> datetime:
+    text = re.sub(r"\b(?:GMT|UTC) ?(?=[+-]\d)", "", text)  # the parser would turn this offset's sign round
+    text = re.sub(r"(?<=[\d]) \([A-Za-z ]+\)$", "", text)
+
+    def with_default(year: int, month: int) -> datetime:
+        return parser.parse(text, default=datetime(year, month, month), dayfirst=day_first, tzinfos=_zone)
+
+    # Two different defaults give two different results when the text lacks part of its date.
+    time = with_default(2000, 1)
+    if (time.year == 2000 or 1 in (time.month, time.day)) and time != with_default(2004, 3):
+        raise _Partial
+    return time
 
 
 def _zone(name: str | None, offset: int | None) -> tz.tzoffset | None:
     if offset is not None:
         return tz.tzoffset(name, offset)
     if name and name not in _ZONES:
-        raise InputError(f"unknown time zone {name}")
+        raise ValueError(name)
     return tz.tzoffset(name, _ZONES[name] * 3600) if name else None

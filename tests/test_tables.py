@@ -2,6 +2,8 @@ import csv
 import io
 import json
 
+import openpyxl
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -84,3 +86,37 @@ def test_what_a_library_writes_is_read_back(tmp_path, rows, separator):
         csv.writer(text, delimiter=separator).writerows([("question", "answer"), *rows])
     (tmp_path / "rows").write_bytes(text.getvalue().encode())
     assert pairs(tmp_path / "rows") == rows
+
+
+def test_a_workbook_reads_like_text(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes, on a sheet of their own"])
+    sheet = workbook.create_sheet("Pairs")
+    for row in [
+        ["Export of May"],
+        [],
+        [None, "ANSWER", "Question"],
+        *([None, a, q] for q, a in CLEAN),
+        [],
+        [1, 34.0, "Age?"],
+    ]:
+        sheet.append(row)
+    workbook.save(path := tmp_path / "rows.xlsx")
+    assert pairs(path) == [*CLEAN, ("Age?", "34")]
+    workbook.copy_worksheet(sheet)
+    workbook.save(path)
+    with pytest.raises(InputError, match="in both Pairs and"):
+        pairs(path)
+
+
+def test_parquet_reads_like_text(tmp_path):
+    pandas.DataFrame(CLEAN, columns=["Question", "answer"]).to_parquet(tmp_path / "rows.parquet")
+    assert pairs(tmp_path / "rows.parquet") == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a.xlsx", "not an xlsx"), ("a.parquet", "not a Parquet"), ("a.xls", "Save it")]
+)
+def test_a_file_that_is_not_what_its_name_says(write, name, cause):
+    with pytest.raises(InputError, match=cause):
+        pairs(write("question,answer\na,b\n", name))

@@ -19,13 +19,15 @@ from firsttrip.cli.launcher import free_port
 from firsttrip.onboarding.store import Store
 from firsttrip.yaml_files import read_yaml
 
-API_TOKEN = "stand-in-api-token"
+API_TOKEN, STAFF_TOKEN = "stand-in-api-token", "stand-in-staff-token"
 
 
 class Deployment(ExitStack):
     """On SQLite, or on PostgreSQL and Redis with two replicas. Rasa's trained model is shared through `models`."""
 
-    def __init__(self, folder: Path, models: Path, postgres: bool, **sms: Any) -> None:
+    def __init__(
+        self, folder: Path, models: Path, postgres: bool, settings: dict[str, Any] | None = None, **sms: Any
+    ) -> None:
         super().__init__()
         self.home, self._port = folder / "home", free_port()
         self.url, self._replicas = f"http://127.0.0.1:{self._port}", 2 if postgres else 1
@@ -36,7 +38,8 @@ class Deployment(ExitStack):
         (self.home / "rasa-models").symlink_to(models)
         self.environment = os.environ | self.twilio.environment
         self.environment |= {"FIRSTTRIP_HOME": str(self.home), "FIRSTTRIP_API_TOKEN": API_TOKEN}
-        self.environment["FIRSTTRIP_PROJECT"] = str(_copy_project(folder / "project", sms))
+        self.environment["FIRSTTRIP_STAFF_TOKEN"] = STAFF_TOKEN
+        self.environment["FIRSTTRIP_PROJECT"] = str(_copy_project(folder / "project", settings or {}, sms))
         self.environment["FIRSTTRIP_DATABASE_URL"] = f"sqlite:///{self.home / 'firsttrip.db'}"
         if postgres:
             self.postgres = self.enter_context(closing(Postgres()))
@@ -72,11 +75,11 @@ class Deployment(ExitStack):
             return result.all() if result.returns_rows else []
 
 
-def _copy_project(folder: Path, sms: dict[str, Any]) -> Path:
+def _copy_project(folder: Path, changes: dict[str, Any], sms: dict[str, Any]) -> Path:
     shutil.copytree(paths.DATA, folder / "data")
     for file in paths.PROJECT.glob("*.yml"):
         shutil.copy(file, folder)
-    settings = read_yaml(folder / "settings.yml")
+    settings = read_yaml(folder / "settings.yml") | changes
     settings["sms"] |= {"per_second": 100, "quiet_hours": None, "settle_after_seconds": 2, **sms}
     (folder / "settings.yml").write_text(json.dumps(settings))
     return folder

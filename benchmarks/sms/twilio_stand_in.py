@@ -16,6 +16,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from PIL import Image
 from twilio.request_validator import RequestValidator
 
 SID, TOKEN, NUMBER = "AC" + "0" * 32, "stand-in-token", "+15125550100"
@@ -128,6 +129,10 @@ class _Api(BaseHTTPRequestHandler):
             kinds = next(message["media"] for message in self.server.messages if message["sid"] in path)
             media = [{"uri": f"{path[:-5]}/ME{n}.json", "content_type": kind} for n, kind in enumerate(kinds)]
             return self._answer(200, {"media_list": media})
+        if "/Media/" in path:
+            self.send_response(200)
+            self.end_headers()
+            return Image.new("RGB", (64, 48), "teal").save(self.wfile, "PNG")
         since = datetime.fromisoformat(
             query.get("DateSent>", "2000-01-01T00:00:00Z").replace("Z", "+00:00")
         ).timestamp()

@@ -597,3 +597,46 @@ nlu:
       - i regret even starting this
       - lame
       - its one thing after another with this company
+
+  - intent: ask_web_link
+    examples: |
+      - web
+      - web chat
+      - web link
+      - webchat link please
+      - link to the web chat
+      - can i do this on the web
+      - can we continue online
+      - can i continue this on my computer
+      - send me a link to continue on the web
+      - send me a link to chat online
+      - i want to finish this on the website
+      - is there a web version of this chat
+      - can we switch to web chat
+      - id rather do this in a browser
+      - can i chat on your website instead of texting
+      - text me a link so i can chat from my laptop
+      - continue on web
+      - can we move this conversation online
+      - i prefer web chat to texting
+      - how do i open this chat on my computer
+      - do you have an online chat
+      - give me the chat link
+      - my chat link expired
+      - send a new link for the web chat
+      - the web chat link doesnt work anymore
+      - can i pick this up on my tablet
+      - typing on this phone is a pain can i use my pc
+      - switch to the website
+      - is there a page where i can keep going with this
+      - can i get a link to do this online
+      - open this conversation in a browser
+      - lets do this on the web instead
+      - send link to continue online
+      - can i answer these questions on a website
+      - i want to use the chat page
+      - link for online chat pls
+      - can i finish signing up on my laptop
+      - move to web
+      - send me a link
+      - link

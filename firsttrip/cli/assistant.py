@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from firsttrip import paths
 from firsttrip.cli.options import Level, Model
 
 
@@ -20,6 +21,7 @@ def shell(
 ) -> None:
     """Chat in `rasa shell`, with everything that it needs started and stopped around it."""
     from firsttrip.cli.launcher import Launcher
+    from firsttrip.experiments.assignment import register
     from firsttrip.onboarding.project import Project
     from firsttrip.onboarding.store import Store
     from firsttrip.progress import console
@@ -28,7 +30,8 @@ def shell(
     os.environ.update({f"FIRSTTRIP_{name}": str(value) for name, value in chosen.items() if value is not None})
     project = Project.load()
     driver = f"shell-{uuid.uuid4().hex[:8]}" if new else driver
-    known = Store().driver(driver)
+    register(store := Store(), project.settings.experiment)
+    known = store.driver(driver)
     with Launcher(project) as launcher:
         endpoints = launcher.start_helpers()
         console.print(f"You are the driver {driver!r}" + (", as before. Use --new to start over." if known else "."))
@@ -41,7 +44,7 @@ def serve(
     host: str = "127.0.0.1",
     replicas: Annotated[int, typer.Option(min=1, max=32, help="Rasa and NLG processes. More need PostgreSQL.")] = 1,
 ) -> None:
-    """Run the assistant for SMS: the gateway in front, and Rasa and its helpers behind it."""
+    """Run the assistant for SMS and the web, with the staff desk."""
     from firsttrip.cli import serving
     from firsttrip.onboarding.project import Project
 
@@ -57,18 +60,21 @@ def nlg(
     model: Model = None,
 ) -> None:
     """Run the NLG server alone: Rasa's protocol at /nlg."""
+    from firsttrip.levels import Levels
     from firsttrip.nlg.server import create_app
-    from firsttrip.onboarding.project import find_folder
-    from firsttrip.onboarding.settings import Levels, Settings
     from firsttrip.responses import Responses
     from firsttrip.social import ReplyGenerator
 
     if domain is None:
-        domain = Path("domain.yml") if Path("domain.yml").is_file() else find_folder() / "domain.yml"
-    settings = Settings.load(beside) if (beside := domain.parent / "settings.yml").is_file() else None
+        domain = Path("domain.yml") if Path("domain.yml").is_file() else paths.project() / "domain.yml"
+    levels, facts = Levels(), {}
+    if (beside := domain.parent / "settings.yml").is_file():  # another bot has none, and loads no onboarding code
+        from firsttrip.onboarding.settings import Settings
+
+        settings = Settings.load(beside)
+        levels, facts = settings.social, settings.facts_in(None)
     chosen = {"politeness": politeness, "positivity": positivity}
-    levels = (settings.social if settings else Levels()).copy(update={k: v for k, v in chosen.items() if v is not None})
-    facts = settings.facts_in(None) if settings else {}
+    levels = levels.copy(update={k: v for k, v in chosen.items() if v is not None})
     app = create_app(Responses.load(domain, facts), levels, ReplyGenerator(model))
     app.run(host, port, access_log=False, motd=False)
 

@@ -79,11 +79,11 @@ def forget(driver: Annotated[str, typer.Argument(help="A phone number or a drive
 
 @app.command()
 def problems() -> None:
-    """Print what needs a person: drivers who asked for one, and texts that were not delivered or answered."""
-    from firsttrip.messaging import records
+    """Print what needs a person: the queue of the staff desk."""
+    from firsttrip.desk import queue
     from firsttrip.onboarding.store import Store
 
     with Store().engine.begin() as connection:
-        found = records.problems(connection)
+        found = queue.problems(connection)
     for problem in found:
         print(json.dumps(problem))

@@ -54,13 +54,16 @@ class Launcher(ExitStack):
     def __init__(self, project: Project) -> None:
         super().__init__()
         self._project, self._home = project, paths.home()
+        self._scratch = Path(self.enter_context(tempfile.TemporaryDirectory(dir=self._home)))
         self._environment = os.environ | _QUIET
         self._environment |= {
             "FIRSTTRIP_PROJECT": str(project.folder),
             "FIRSTTRIP_HOME": str(self._home),
             "RASA_CACHE_DIRECTORY": str(self._home / "rasa-cache"),
+            # Rasa's dependencies would otherwise write in the user's home and in /tmp.
+            **dict.fromkeys(["MPLCONFIGDIR", "KERAS_HOME", "XDG_CACHE_HOME"], str(self._home / "cache")),
+            "TMPDIR": str(self._scratch),
         }
-        self._scratch = Path(self.enter_context(tempfile.TemporaryDirectory(dir=self._home)))
         self.model = self._home / "rasa-models" / f"{_fingerprint(project.folder)}.tar.gz"
         for stop in (signal.SIGTERM, signal.SIGHUP):
             self.callback(signal.signal, stop, signal.signal(stop, lambda number, _: sys.exit(128 + number)))

@@ -6,11 +6,15 @@ import warnings
 
 import typer
 
-from firsttrip.cli import assistant, drivers, evaluate, rows, study, train
+from firsttrip.cli import assistant, drivers, evaluate, experiment, rows, scaffold, study, train
 from firsttrip.errors import InputError
 from firsttrip.progress import console
 
-_EXTRAS = {"huggingface_hub": "train", "onnx": "train", "tf2onnx": "train", "gensim": "studies", "sacrebleu": "studies"}
+_EXTRAS = {
+    **dict.fromkeys(["huggingface_hub", "onnx", "tf2onnx"], "train"),
+    **dict.fromkeys(["gensim", "linearmodels", "pandas", "pyarrow", "sacrebleu"], "studies"),
+    "distributed": "dask",
+}
 
 app = typer.Typer(
     help="An assistant that takes ride-share drivers from sign-up to their first trip.",
@@ -18,11 +22,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (assistant.shell, assistant.serve, assistant.nlg, assistant.preview):
+for command in (assistant.shell, assistant.serve, assistant.nlg, scaffold.init, assistant.preview):
     app.command()(command)
 for row_command in (rows.detect, rows.interpret, rows.score, rows.reply, train.adapt):
     app.command()(row_command)
 app.add_typer(drivers.app, name="drivers")
+app.add_typer(experiment.app, name="experiment")
 app.add_typer(train.app, name="train")
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(study.app, name="study")

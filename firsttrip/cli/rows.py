@@ -12,7 +12,7 @@ from firsttrip.cli.options import Model
 from firsttrip.progress import track
 from firsttrip.tables import read_table
 
-File = Annotated[Path, typer.Argument(help="A CSV, TSV or JSON Lines file.")]
+File = Annotated[Path, typer.Argument(help="A CSV, TSV, JSON Lines, Parquet or xlsx file.")]
 Item = TypeVar("Item")
 
 

@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from firsttrip import paths
 from firsttrip.cli.launcher import Launcher, free_port, is_healthy
 from firsttrip.errors import InputError
+from firsttrip.experiments.assignment import register
 from firsttrip.gateway.app import DRAIN_SECONDS
 from firsttrip.messaging.twilio import Account
 from firsttrip.onboarding.project import Project
@@ -35,11 +36,12 @@ def serve(project: Project, host: str, port: int, replicas: int) -> None:
     stores = _rasa_stores(replicas)
     if not Account.from_environment():
         console.print("SMS is off: TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_NUMBER are not set.")
-    Store().engine.dispose()
+    register(store := Store(), project.settings.experiment)
+    store.engine.dispose()
     with Launcher(project) as launcher:
         _claim(launcher, host, port)
         actions, rasas, nlgs = free_port(), *([free_port() for _ in range(replicas)] for _ in range(2))
-        urls = [f"http://127.0.0.1:{each}" for each in (actions, *rasas)]
+        urls = [f"http://127.0.0.1:{each}" for each in (actions, nlgs[0], *rasas)]
         # The gateway comes first, so that texts are taken while Rasa trains and loads.
         children = [_Child("gateway", ["firsttrip.gateway", host, port, *urls])]
         children.append(_Child("actions", launcher.action_arguments(actions)))
@@ -48,7 +50,7 @@ def serve(project: Project, host: str, port: int, replicas: int) -> None:
         launcher.train()
         for number, (rasa, nlg) in enumerate(zip(rasas, nlgs, strict=True), 1):
             endpoints = launcher.write_endpoints(actions, f"http://127.0.0.1:{nlg}/nlg", stores)
-            channel = ["--connector", "firsttrip.components.SmsChannel"]
+            channel = ["--connector", "firsttrip.components.GatewayChannel"]
             children.append(
                 _Child(f"rasa-{number}", ["rasa", "run", *channel, *launcher.rasa_arguments(rasa, endpoints)])
             )
@@ -98,7 +100,7 @@ def _rasa_stores(replicas: int) -> dict[str, Any]:
     """With SQLite, Rasa's tracker stays in memory: it is only a working copy."""
     stores: dict[str, Any] = {}
     if not database_url().startswith("sqlite"):
-        stores["tracker_store"] = {"type": "SQL", "dialect": "postgresql", "url": database_url()}
+        stores["tracker_store"] = {"type": "firsttrip.components.RecentSqlTrackers", "url": database_url()}
     if url := os.environ.get("FIRSTTRIP_REDIS_URL"):
         parts = urlsplit(url)
         if parts.scheme not in ("redis", "rediss") or not parts.hostname:

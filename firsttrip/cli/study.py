@@ -1,13 +1,17 @@
 """The commands that rerun the papers' studies."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from firsttrip.cli.options import CORPORA, Corpora, Encoder, Output
+from firsttrip.errors import InputError
+from firsttrip.progress import console
 
 app = typer.Typer(help="Rerun a paper's study and print its tables. An interrupted one resumes.", no_args_is_help=True)
 
@@ -86,3 +90,45 @@ def ratings(
     from firsttrip.studies.ratings import table_5
 
     print(table_5(key, sheets))
+
+
+@app.command()
+def engagement(
+    log: Annotated[Path | None, typer.Argument(help="A conversation log. Default: the public stand-ins.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the coefficients as one JSON list.")] = False,
+    column: Annotated[
+        list[str] | None, typer.Option(help="Your name for a column, as in time=sent_at. Repeatable.")
+    ] = None,
+    corpora: Corpora = CORPORA,
+    output: Output = Path("results/engagement"),
+    workers: Annotated[int | None, typer.Option(min=1, max=256, help="Scoring processes. Default: all cores.")] = None,
+    dask: Annotated[str | None, typer.Option(help="A Dask scheduler's address, to score on.")] = None,
+) -> None:
+    """Social language and engagement: Table 1 of the social-language paper."""
+    from firsttrip.corpora.log import read_log
+    from firsttrip.social.bulk import score_texts
+    from firsttrip.studies import engagement, engagement_public
+    from firsttrip.studies.engagement_variables import variables
+
+    if unclear := [given for given in column or [] if "=" not in given]:
+        raise InputError(f"--column must look like time=sent_at, not {unclear[0]!r}.")
+    score = partial(score_texts, workers=workers, scheduler=dask)
+    if log:
+        with console.status(f"Reading {log}"):
+            messages = read_log(log, dict(given.split("=", 1) for given in column or []))
+        frame = variables(messages, score)
+        del messages
+        with console.status("Fitting"):
+            study = engagement.analyse(frame)
+        tables = [engagement.table_1(study)]
+    else:
+        study = engagement_public.spotify(corpora, score)
+        tables = [engagement.table_1(study, "Spotify's support tweets"), engagement_public.donations(corpora, score)]
+    output.mkdir(parents=True, exist_ok=True)
+    engagement.plot(study, output / "coefficients.png")
+    if as_json:
+        console.print("\n".join(study.notes))
+        print(json.dumps(study.coefficients(), indent=1))
+    else:
+        _report(tables, output)
+    console.print(f"The plot is in {output / 'coefficients.png'}.")

@@ -112,6 +112,8 @@ def adapt(
     limit: Annotated[int, typer.Option(min=2, help="The most pairs to take from the log.")] = 4000,
 ) -> None:
     """Adapt the interpreter to your own conversations, with no labels."""
+    from firsttrip.desk.corrections import labelled_pairs
+    from firsttrip.onboarding.store import Store
     from firsttrip.progress import console
     from firsttrip.yesno import adapting
     from firsttrip.yesno.blending import Blend
@@ -119,7 +121,9 @@ def adapt(
     base = model or paths.MODELS / "interpreter"
     if output.resolve() == base.resolve():
         raise InputError("The output folder is the model's own. Name another, so that the old model is kept.")
-    comparisons = adapting.adapt(log, _folder(output, ""), base, Blend(alpha, m, n), limit, labelled)
+    if corrected := labelled_pairs(Store()):
+        console.print(f"Using {len(corrected):,} readings that staff labelled at the desk.")
+    comparisons = adapting.adapt(log, _folder(output, ""), base, Blend(alpha, m, n), limit, labelled, corrected)
     for comparison in comparisons:
         print(comparison)
         if comparison.is_worse:

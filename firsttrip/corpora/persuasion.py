@@ -18,3 +18,9 @@ def read(corpora: Path) -> list[Dialogue]:
         )
         dialogues.append(Dialogue(name, tuple(turns)))
     return dialogues
+
+
+def read_persuadees(corpora: Path) -> dict[str, tuple[bool, float]]:
+    """By dialogue: whether the persuadee donated, and their age, or NaN."""
+    rows = [row for row in SOURCE.rows(corpora, r"full_info\.csv") if row["B4"] == "1"]
+    return {row["B2"]: (float(row["B6"]) > 0, float(row["age.x"] or "nan")) for row in rows}

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
 
 from sanic import Request, Sanic, response
 from sanic.exceptions import SanicException
@@ -10,7 +9,8 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from firsttrip.errors import InputError
-from firsttrip.gateway import api, webhooks
+from firsttrip.gateway import api, chat, login, site, staff, webhooks
+from firsttrip.gateway.backends import Addresses, Backends
 from firsttrip.gateway.context import DATABASE_DOWN, Context
 from firsttrip.gateway.intake import Intake
 from firsttrip.gateway.sending import Sender
@@ -18,6 +18,7 @@ from firsttrip.gateway.turns import Turns
 from firsttrip.messaging import nudges
 from firsttrip.messaging.company import Conflict
 from firsttrip.messaging.twilio import Account, Twilio
+from firsttrip.messaging.web_chat import TooMany
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.store import Store
 
@@ -25,24 +26,28 @@ MAX_REQUEST_BYTES = 100_000
 DRAIN_SECONDS = 20
 
 
-def create_app(project: Project, store: Store, rasa_urls: Sequence[str], actions_url: str) -> Sanic:
+def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:
     app = Sanic("firsttrip_gateway", dumps=json.dumps)
     app.config.update(REQUEST_MAX_SIZE=MAX_REQUEST_BYTES, GRACEFUL_SHUTDOWN_TIMEOUT=2)
-    app.blueprint([webhooks.blueprint, api.blueprint])
+    app.config.update(PROXIES_COUNT=project.settings.web.proxies or None, RESPONSE_TIMEOUT=300)  # for slow uploads
+    app.blueprint([part.blueprint for part in (webhooks, api, chat, login, staff, site)])
+    app.register_middleware(site.add_headers, "response")
     app.ctx.account = Account.from_environment()
     context = app.ctx.context = Context(project, store)
 
     @app.before_server_start
     async def start(*_: object) -> None:
-        turns = app.ctx.turns = Turns(context, rasa_urls, actions_url, lambda: app.ctx.intake.caught_up)
-        context.repeat(turns.check_health, 1)
+        backends = app.ctx.backends = Backends(addresses)
         if app.ctx.account:
-            _start_sms(app, context, turns)
+            _start_sms(app, context)
+        turns = Turns(context, backends, lambda: not app.ctx.account or app.ctx.intake.caught_up)
+        context.repeat(backends.check_health, 1)
+        context.repeat(turns.start_turns, 0.5, on_wake=True)
 
     @app.after_server_stop
     async def drain(*_: object) -> None:
         await context.drain(DRAIN_SECONDS)
-        await app.ctx.turns.close()
+        await app.ctx.backends.close()
         if app.ctx.account:
             await app.ctx.twilio.close()
 
@@ -54,14 +59,16 @@ def create_app(project: Project, store: Store, rasa_urls: Sequence[str], actions
             database = False
         parts = {
             "database": database,
-            "rasa": bool(app.ctx.turns.healthy_rasas),
-            "actions": app.ctx.turns.actions_healthy,
+            "rasa": bool(app.ctx.backends.healthy_rasas),
+            "actions": app.ctx.backends.actions_healthy,
         }
         states = {name: "up" if is_up else "down" for name, is_up in parts.items()}
         return response.json(states | {"sms": "on" if app.ctx.account else "off"}, 200 if all(parts.values()) else 503)
 
     @app.exception(SanicException, InputError, IntegrityError, *DATABASE_DOWN)
     def refuse(_: Request, error: Exception) -> response.HTTPResponse:
+        if isinstance(error, TooMany):
+            return response.json({"error": str(error)}, 429, {"Retry-After": "3"})
         if isinstance(error, InputError):
             return response.json({"error": str(error)}, 409 if isinstance(error, Conflict) else 400)
         if isinstance(error, SanicException):
@@ -71,7 +78,7 @@ def create_app(project: Project, store: Store, rasa_urls: Sequence[str], actions
     return app
 
 
-def _start_sms(app: Sanic, context: Context, turns: Turns) -> None:
+def _start_sms(app: Sanic, context: Context) -> None:
     twilio = app.ctx.twilio = Twilio(app.ctx.account)
     intake = app.ctx.intake = Intake(context, twilio)
     sender = Sender(context, twilio, intake)
@@ -81,7 +88,6 @@ def _start_sms(app: Sanic, context: Context, turns: Turns) -> None:
 
     context.repeat(intake.empty_spool, 1, on_wake=True)
     context.repeat(intake.catch_up, context.project.settings.sms.catch_up_seconds)
-    context.repeat(turns.start_turns, 0.5, on_wake=True)
     context.repeat(sender.start_sends, 0.5, on_wake=True)
     context.repeat(sender.settle, 1)
     context.repeat(queue_nudges, 2)

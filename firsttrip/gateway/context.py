@@ -7,11 +7,14 @@ from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from sqlalchemy.exc import InterfaceError, OperationalError
 
+from firsttrip.messaging.tokens import Tokens
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.store import Store
+from firsttrip.social import SocialScorer
 
 Result = TypeVar("Result")
 
@@ -24,9 +27,11 @@ class Context:
     def __init__(self, project: Project, store: Store) -> None:
         self.project, self.store = project, store
         self.public_url = os.environ.get("FIRSTTRIP_PUBLIC_URL", "").rstrip("/")
-        self.stopping = False
+        self.tokens, self.scorer, self.stopping = Tokens(), SocialScorer(), False
         # Threads of its own, so that a database that hangs cannot hold up the writing of the spool.
         self._threads = ThreadPoolExecutor(4)
+        self._converter = ThreadPoolExecutor(1)  # one photo at a time bounds their memory
+        self._changes: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._wakers: list[asyncio.Event] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -47,10 +52,17 @@ class Context:
             except DATABASE_DOWN:
                 await asyncio.sleep(0.5)
 
-    def wake(self) -> None:
-        """There may be new work."""
-        for waker in self._wakers:
-            waker.set()
+    async def convert(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._converter, work, *arguments)
+
+    def wake(self, driver_id: str = "") -> None:
+        """There may be new work, and news for a driver's page."""
+        for waker in (*self._wakers, self._changes.pop(driver_id, None)):
+            if waker:
+                waker.set()
+
+    def next_change(self, driver_id: str) -> asyncio.Event:
+        return self._changes.setdefault(driver_id, asyncio.Event())
 
     def spawn(self, job: Coroutine[Any, Any, None]) -> None:
         task = asyncio.get_running_loop().create_task(job)

@@ -62,7 +62,7 @@ class Sender:
             await self._move(row, "unknown", error=str(error), due_at=self._settle_at())
         finally:
             self._under_way.discard(row.id)
-            context.wake()
+            context.wake(row.driver_id)
 
     async def _ask_twilio(self, row: Row) -> None:
         """A listed message with the same words, which no other row accounts for, is this one."""

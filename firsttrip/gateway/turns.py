@@ -1,15 +1,14 @@
-"""Hand the inbox's rows to Rasa, and put each turn's reply in the outbox as one SMS."""
+"""Hand the inbox's rows to Rasa, and put each turn's reply in the outbox as one message."""
 
 import asyncio
-import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import aiohttp
 from sqlalchemy import select
 from sqlalchemy.engine import Connection, Row
 
+from firsttrip.gateway.backends import Backends
 from firsttrip.gateway.context import Context, logger
 from firsttrip.messaging import contacts, inbox, outbox, schema
 from firsttrip.onboarding.schema import turns
@@ -22,27 +21,14 @@ _TRIES_WHILE_HEALTHY = 5
 
 
 class Turns:
-    def __init__(
-        self, context: Context, rasa_urls: Sequence[str], actions_url: str, may_run: Callable[[], bool]
-    ) -> None:
-        self._context, self._rasa_urls, self._actions_url, self._may_run = context, rasa_urls, actions_url, may_run
-        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=45))
+    def __init__(self, context: Context, backends: Backends, may_run: Callable[[], bool]) -> None:
+        self._context, self._backends, self._may_run = context, backends, may_run
         self._busy: set[str] = set()
         self._failures: Counter[int] = Counter()
-        self.healthy_rasas: list[str] = []
-        self.actions_healthy = False
-
-    async def close(self) -> None:
-        await self._session.close()
-
-    async def check_health(self) -> None:
-        actions, *rasas = await asyncio.gather(*map(self._answers, [f"{self._actions_url}/health", *self._rasa_urls]))
-        self.actions_healthy = actions
-        self.healthy_rasas = [url for url, up in zip(self._rasa_urls, rasas, strict=True) if up]
 
     async def start_turns(self) -> None:
-        most = _AT_ONCE * len(self.healthy_rasas)
-        if not self._may_run() or not self.actions_healthy or len(self._busy) >= most:
+        most = _AT_ONCE * len(self._backends.healthy_rasas)
+        if not self._may_run() or not self._backends.actions_healthy or len(self._busy) >= most:
             return
         busy = set(self._busy)  # a turn that ends during the query may still show as pending in it
         for row in await self._context.transact(inbox.ready, 2 * most):
@@ -50,18 +36,12 @@ class Turns:
                 self._busy.add(row.driver_id)
                 self._context.spawn(self._take(row))
 
-    async def _answers(self, url: str) -> bool:
-        try:
-            async with self._session.get(url, timeout=aiohttp.ClientTimeout(total=10)) as response:
-                return response.status == 200
-        except (aiohttp.ClientError, asyncio.TimeoutError):
-            return False
-
     async def _take(self, row: Row) -> None:
+        context = self._context
         try:
-            if metadata := await self._context.transact(_stamp, row):
-                texts = await self._ask_rasa(row, metadata)
-                if not await self._context.transact(_finish, row, texts):
+            if turn := await context.transact(_stamp, context, row):
+                texts = await self._backends.take_turn(turn)
+                if not await context.transact(_finish, context, row, turn["channel"], texts):
                     await self._count_failure(row)
                     return
             self._failures.pop(row.id, None)
@@ -70,19 +50,12 @@ class Turns:
             await asyncio.sleep(1)
         finally:
             self._busy.discard(row.driver_id)
-            self._context.wake()
-
-    async def _ask_rasa(self, row: Row, metadata: dict[str, Any]) -> list[dict[str, Any]]:
-        urls = self.healthy_rasas or self._rasa_urls
-        url = urls[zlib.crc32(row.driver_id.encode()) % len(urls)]
-        body = {"sender": row.driver_id, "text": "" if row.event else row.text, "metadata": metadata}
-        async with self._session.post(f"{url}/webhooks/sms/turn", json=body, raise_for_status=True) as response:
-            return await response.json()
+            context.wake(row.driver_id)
 
     async def _count_failure(self, row: Row) -> None:
         """A text that fails again and again while all is well is left to staff, so that later ones can go on."""
-        await self.check_health()
-        self._failures[row.id] += self.actions_healthy
+        await self._backends.check_health()
+        self._failures[row.id] += self._backends.actions_healthy
         await asyncio.sleep(2 ** self._failures[row.id] / 2)
         if self._failures[row.id] >= _TRIES_WHILE_HEALTHY:
             logger.error("Gave up on turn %s.", row.id)
@@ -101,22 +74,29 @@ def _is_needless(connection: Connection, row: Row) -> bool:
     return row.event == {"type": "nudge"} and inbox.wrote_since(connection, row.driver_id, row.time)
 
 
-def _stamp(connection: Connection, row: Row) -> dict[str, Any] | None:
-    if _is_needless(connection, row) or not contacts.find(connection, driver_id=row.driver_id):
+def _stamp(connection: Connection, context: Context, row: Row) -> dict[str, Any] | None:
+    """The turn for Rasa, with the question that the driver had really been shown on this channel."""
+    if _is_needless(connection, row) or not (contact := contacts.find(connection, driver_id=row.driver_id)):
         _mark(connection, row, "ignored")
         return None
-    question, coming = outbox.question_seen(connection, row.driver_id, row.time)
+    if row.channel == "web":
+        question, coming = outbox.question_shown(connection, row.driver_id, row.last_shown)
+    else:
+        question, coming = outbox.question_seen(connection, row.driver_id, row.time)
     connection.execute(schema.inbox.update().filter_by(id=row.id).values(seen_question=question))
-    photos = [item["url"] for item in row.media if item["type"].startswith(("image/", "application/pdf"))]
-    return {
+    may_link = row.channel == "sms" and context.public_url
+    metadata = {
         "message_id": row.key,
         "seen": {"question": question, "more_coming": coming},
-        "photos": photos,
+        "photos": [item["url"] for item in row.media if item["type"].startswith(("image/", "application/pdf"))],
         "event": row.event,
+        "link": context.tokens.link(context.public_url, row.driver_id) if may_link else None,
     }
+    channel = row.channel or outbox.channel_for(connection, contact)
+    return {"sender": row.driver_id, "text": "" if row.event else row.text, "channel": channel, "metadata": metadata}
 
 
-def _finish(connection: Connection, row: Row, texts: list[dict[str, Any]]) -> bool:
+def _finish(connection: Connection, context: Context, row: Row, channel: str, texts: list[dict[str, Any]]) -> bool:
     """False when the turn did not run to its end. Rasa hides that, so the store is asked."""
     outcome = connection.scalar(select(turns.c.outcome).filter_by(driver_id=row.driver_id, message_id=row.key))
     if outcome is None or len(texts) != len(outcome["replies"]):
@@ -125,11 +105,14 @@ def _finish(connection: Connection, row: Row, texts: list[dict[str, Any]]) -> bo
     if not contact or not _mark(connection, row, "done"):
         return True
     if texts:
-        unwanted = contacts.is_opted_out(connection, contact.phone) or _is_needless(connection, row)
-        columns = {"question": outcome["open_question"], "awaits_driver": outcome["awaits_driver"]}
-        columns["status"] = "cancelled" if unwanted else "queued"
+        unwanted = (channel == "sms" and contacts.is_opted_out(connection, contact.phone)) or _is_needless(
+            connection, row
+        )
+        columns = {"question": outcome["open_question"], "awaits_driver": outcome["awaits_driver"], "channel": channel}
+        columns |= {"arm": outcome["arm"], "target": outcome["levels"], "status": "cancelled" if unwanted else "queued"}
         text, columns["wording"] = one_sms(texts)
-        outbox.add(connection, row.driver_id, row.id, _kind(connection, row), text, **columns)
+        columns |= vars(context.scorer.score(text))
+        outbox.add(connection, context.project, row.driver_id, row.id, _kind(connection, row), text, **columns)
     return True
 
 

@@ -11,7 +11,7 @@ from firsttrip.errors import InputError
 from firsttrip.messaging import contacts, inbox, schema
 from firsttrip.onboarding.record import BACKGROUND_CHECK
 from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import add_verification
+from firsttrip.onboarding.store import changing, now
 from firsttrip.yesno.plain import plain
 
 
@@ -65,12 +65,14 @@ def enrol(connection: Connection, settings: Settings, enrolment: Enrolment, at_o
 def report(connection: Connection, settings: Settings, driver_id: str, event: Event) -> bool:
     """Record the event and queue its message. False when it had been reported before."""
     key, details = f"event:{driver_id}:{event.id}", event.dict(exclude={"id"}) | {"step": _step(settings, event)}
+    contacts.find(connection, driver_id=driver_id)  # locked before the driver, as everywhere
     if (earlier := connection.scalar(select(schema.inbox.c.event).filter_by(key=key))) is not None:
         if earlier != details:
             raise Conflict(f"id: {event.id} was used for another event.")
         return False
     accepted = event.type not in ("document_rejected", "background_check_failed")
-    add_verification(connection, driver_id, details["step"], accepted, event.reason)
+    with changing(connection, driver_id) as driver:
+        driver.verify(details["step"], accepted, now(), event.reason)
     inbox.announce(connection, driver_id, key, details)
     return True
 

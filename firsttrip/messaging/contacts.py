@@ -10,7 +10,7 @@ from sqlalchemy.engine import Connection, Row
 
 from firsttrip.errors import InputError
 from firsttrip.messaging.schema import contacts, outbox, subscriptions
-from firsttrip.onboarding.schema import drivers
+from firsttrip.onboarding.schema import drivers, exposures
 from firsttrip.onboarding.store import now
 
 _CLOCK_SLACK = timedelta(seconds=1)  # Twilio's list gives times in whole seconds
@@ -39,15 +39,19 @@ def find(connection: Connection, *, phone: str = "", driver_id: str = "") -> Row
     return connection.execute(select(contacts).where(wanted).with_for_update()).first()
 
 
-def create(connection: Connection, phone: str, name: str | None = None, city: str | None = None) -> str:
-    driver_id = uuid.uuid4().hex
+def create(
+    connection: Connection, phone: str | None, name: str | None = None, city: str | None = None, driver_id: str = ""
+) -> str:
+    driver_id = driver_id or uuid.uuid4().hex
     connection.execute(drivers.insert(), {"id": driver_id, "created_at": now(), "city": city})
     connection.execute(contacts.insert(), {"driver_id": driver_id, "phone": phone, "name": name})
     return driver_id
 
 
-def is_opted_out(connection: Connection, phone: str) -> bool:
-    return bool(connection.scalar(select(subscriptions.c.opted_out).filter_by(phone_hash=phone_hash(phone))))
+def is_opted_out(connection: Connection, phone: str | None) -> bool:
+    return phone is not None and bool(
+        connection.scalar(select(subscriptions.c.opted_out).filter_by(phone_hash=phone_hash(phone)))
+    )
 
 
 def set_opted_out(connection: Connection, phone: str, opted_out: bool, time: datetime) -> bool:
@@ -69,4 +73,6 @@ def opt_out(connection: Connection, contact: Row, time: datetime, keep_confirmat
         queued = outbox.update().filter_by(driver_id=contact.driver_id, status="queued").values(status="cancelled")
         connection.execute(queued.where(outbox.c.kind != "confirmation") if keep_confirmation else queued)
         connection.execute(contacts.update().filter_by(driver_id=contact.driver_id).values(nudge_at=None))
+        unmarked = exposures.update().filter_by(driver_id=contact.driver_id, opted_out_at=None)
+        connection.execute(unmarked.values(opted_out_at=time))
     return changed

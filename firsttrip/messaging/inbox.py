@@ -10,6 +10,7 @@ from sqlalchemy.engine import Connection, Row
 from firsttrip.messaging import contacts, keywords, outbox, schema
 from firsttrip.messaging.schema import inbox, seen_messages
 from firsttrip.onboarding.project import Project
+from firsttrip.onboarding.schema import drivers
 from firsttrip.onboarding.store import now
 
 
@@ -47,6 +48,7 @@ def receive(connection: Connection, project: Project, message: Inbound) -> None:
         "time": message.time,
         "text": message.text.replace("\0", ""),
         "media": message.media,
+        "channel": "sms",
         "event": {"type": "resumed"} if resumes else None,
         "status": "pending" if is_turn else "ignored",
     }
@@ -59,18 +61,28 @@ def receive(connection: Connection, project: Project, message: Inbound) -> None:
         outbox.driver_wrote(connection, contact.driver_id)
 
 
-def announce(connection: Connection, driver_id: str, key: str, event: dict[str, Any]) -> None:
+def announce(connection: Connection, driver_id: str, key: str, event: dict[str, Any], status: str = "pending") -> int:
     """Queue an event, for the assistant to speak first about."""
-    row = {"driver_id": driver_id, "key": key, "time": now(), "event": event, "status": "pending"}
-    connection.execute(inbox.insert(), row)
+    row = {"driver_id": driver_id, "key": key, "time": now(), "event": event, "status": status}
+    return connection.execute(inbox.insert(), row).inserted_primary_key[0]
+
+
+def has_key(connection: Connection, key: str) -> bool:
+    return connection.scalar(select(inbox.c.id).filter_by(key=key)) is not None
 
 
 def ready(connection: Connection, limit: int) -> list[Row]:
-    """Each driver's earliest pending row, unless what they saw depends on a send whose outcome is not known yet."""
+    """Each driver's earliest pending row, unless what they saw depends on a send whose outcome is not known yet.
+
+    Events wait while staff have taken the conversation over.
+    """
     sent = schema.outbox
     in_doubt = select(sent.c.id).where(sent.c.driver_id == inbox.c.driver_id, sent.c.status.in_(outbox.IN_DOUBT))
     place = func.row_number().over(partition_by=inbox.c.driver_id, order_by=(inbox.c.time, inbox.c.id)).label("place")
-    pending = select(inbox, place).where(inbox.c.status == "pending", ~in_doubt.exists()).subquery()
+    held = select(drivers.c.id).where(
+        drivers.c.id == inbox.c.driver_id, drivers.c.handed_over, inbox.c.event.is_not(None)
+    )
+    pending = select(inbox, place).where(inbox.c.status == "pending", ~in_doubt.exists(), ~held.exists()).subquery()
     # Drivers who are waiting for a reply come before a large import.
     order = (pending.c.text.is_(None), pending.c.id)
     return connection.execute(select(pending).where(pending.c.place == 1).order_by(*order).limit(limit)).all()

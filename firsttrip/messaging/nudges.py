@@ -12,7 +12,12 @@ from firsttrip.onboarding.store import now
 
 
 def queue_due(connection: Connection, project: Project) -> None:
-    due = select(contacts, drivers.c.city).join(drivers).where(contacts.c.nudge_at <= now()).limit(200)
+    due = (
+        select(contacts, drivers.c.city)
+        .join(drivers)
+        .where(contacts.c.nudge_at <= now(), ~drivers.c.handed_over)
+        .limit(200)
+    )
     for contact in connection.execute(due).all():
         unchanged = contacts.update().filter_by(driver_id=contact.driver_id, nudge_at=contact.nudge_at)
         if (waking := next_waking_time(project.settings, contact.phone, contact.city, now())) > now():

@@ -1,6 +1,7 @@
 """The outbox. A row goes from queued to sending, and on to sent, delivered, failed or cancelled.
 
-One whose send may or may not have reached Twilio is `unknown` until Twilio is asked, and `unsettled` if that fails.
+A message for the chat page is delivered as it is added. One whose send may or may not have reached Twilio is
+`unknown` until Twilio is asked, and `unsettled` if that fails.
 """
 
 from datetime import datetime, timedelta
@@ -20,16 +21,43 @@ IN_DOUBT = ("sending", "unknown")
 WENT_OUT = ("sent", "delivered")
 OPTED_OUT = "21610"  # Twilio's error code
 
+_STAYS_ON_THE_PAGE = timedelta(minutes=5)
 
-def add(connection: Connection, driver_id: str, inbox_id: int, kind: str, text: str, **columns: Any) -> None:
-    row = {"driver_id": driver_id, "inbox_id": inbox_id, "kind": kind, "text": text, "status": "queued"}
-    connection.execute(outbox.insert(), {**row, "due_at": now(), **columns})
+
+def add(
+    connection: Connection, project: Project, driver_id: str, inbox_id: int, kind: str, text: str, **columns: Any
+) -> None:
+    row = {"driver_id": driver_id, "inbox_id": inbox_id, "kind": kind, "text": text, "status": "queued", **columns}
+    row_id = connection.execute(outbox.insert(), {**row, "due_at": now()}).inserted_primary_key[0]
+    if (row.get("channel"), row["status"]) == ("web", "queued"):
+        _show_on_page(connection, project, row_id)
+
+
+def channel_for(connection: Connection, contact: Row) -> str:
+    """For a message that nobody has just asked for: SMS, unless the driver is on the page or can get only that."""
+    written = select(schema.inbox.c.channel, schema.inbox.c.time).filter_by(driver_id=contact.driver_id)
+    last = connection.execute(
+        written.where(schema.inbox.c.text.is_not(None)).order_by(schema.inbox.c.id.desc())
+    ).first()
+    on_page = last and last.channel == "web" and now() - last.time < _STAYS_ON_THE_PAGE
+    only_page = (
+        contacts.is_opted_out(connection, contact.phone)
+        and connection.execute(written.filter_by(channel="web")).first()
+    )
+    return "web" if not contact.phone or on_page or only_page else "sms"
+
+
+def move_to_page(connection: Connection, project: Project, driver_id: str) -> None:
+    """Texts that are still queued would reach a driver on the page late, and out of order."""
+    queued = select(outbox.c.id).filter_by(driver_id=driver_id, status="queued").order_by(outbox.c.id)
+    for row_id in connection.scalars(queued).all():
+        _show_on_page(connection, project, row_id)
 
 
 def confirm_opt_out(connection: Connection, project: Project, contact: Row, inbox_id: int, time: datetime) -> None:
     """Opt a driver out, with one confirmation, since Twilio sends none for ordinary words."""
     if contacts.opt_out(connection, contact, time, keep_confirmation=True):
-        add(connection, contact.driver_id, inbox_id, "confirmation", project.wording("opted_out"))
+        add(connection, project, contact.driver_id, inbox_id, "confirmation", project.wording("opted_out"))
 
 
 def driver_wrote(connection: Connection, driver_id: str) -> None:
@@ -42,11 +70,18 @@ def driver_wrote(connection: Connection, driver_id: str) -> None:
 
 def question_seen(connection: Connection, driver_id: str, time: datetime) -> tuple[str | None, bool]:
     """The question of the last text that had gone out by `time`, and whether a later text is on its way."""
-    theirs = select(outbox).filter_by(driver_id=driver_id).order_by(outbox.c.id.desc()).limit(1)
+    theirs = select(outbox).filter_by(driver_id=driver_id, channel="sms").order_by(outbox.c.id.desc()).limit(1)
     last = connection.execute(theirs.where(outbox.c.status.in_(WENT_OUT), outbox.c.sent_at <= time)).first()
     newest = connection.execute(theirs).first()
     coming = newest is not None and newest != last and newest.status in ("queued", *WENT_OUT)
     return last.question if last else None, coming
+
+
+def question_shown(connection: Connection, driver_id: str, last_shown: int) -> tuple[str | None, bool]:
+    """The same for the chat page, which names the last message that it showed."""
+    theirs = select(outbox).filter_by(driver_id=driver_id).where(outbox.c.status.in_(WENT_OUT))
+    last = connection.execute(theirs.filter_by(id=last_shown)).first()
+    return last.question if last else None, bool(connection.execute(theirs.where(outbox.c.id > last_shown)).first())
 
 
 def claim(connection: Connection, project: Project) -> tuple[Row, str] | None:
@@ -92,11 +127,15 @@ def record_outcome(
         contacts.opt_out(connection, contact, row.started_at or time)
     elif ours == "failed" or not row.sent_at:
         waits = project.settings.sms.nudge_after_hours[contact.nudges :]
-        planned = (
-            waits and row.awaits_driver and ours != "failed" and not contacts.is_opted_out(connection, contact.phone)
-        )
+        reachable = contact.phone and ours != "failed" and not contacts.is_opted_out(connection, contact.phone)
+        planned = waits and row.awaits_driver and reachable
         nudge_at = time + timedelta(hours=waits[0]) if planned else None
         connection.execute(schema.contacts.update().filter_by(driver_id=driver_id).values(nudge_at=nudge_at))
+
+
+def _show_on_page(connection: Connection, project: Project, row_id: int) -> None:
+    connection.execute(outbox.update().filter_by(id=row_id).values(channel="web", body=outbox.c.text))
+    record_outcome(connection, project, row_id, None, "delivered", "", now())
 
 
 def _allowed_at(connection: Connection, project: Project, row: Row, phone: str) -> datetime:
@@ -108,7 +147,7 @@ def _allowed_at(connection: Connection, project: Project, row: Row, phone: str) 
 
 def _body(connection: Connection, project: Project, row: Row) -> str:
     """The first text to reach a driver says who sends it, and how to stop."""
-    earlier = select(outbox.c.id).filter_by(driver_id=row.driver_id).where(outbox.c.status.in_(WENT_OUT))
+    earlier = select(outbox.c.id).filter_by(driver_id=row.driver_id, channel="sms").where(outbox.c.status.in_(WENT_OUT))
     if row.kind == "confirmation" or connection.scalar(earlier.where(outbox.c.kind != "confirmation").limit(1)):
         return row.text
     return f"{project.wording('sms_notice')} {row.text}"

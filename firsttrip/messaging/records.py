@@ -1,4 +1,4 @@
-"""Drivers' records as a whole: the conversation log, what needs staff, and erasing a person."""
+"""Drivers' records as a whole: the conversation log, and erasing a person."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -8,12 +8,13 @@ from sqlalchemy import column, func, inspect, literal, select, table, union_all
 from sqlalchemy.engine import Connection
 
 from firsttrip.errors import InputError
-from firsttrip.messaging import contacts
+from firsttrip.messaging import contacts, uploads
 from firsttrip.messaging.outbox import WENT_OUT
 from firsttrip.messaging.schema import inbox, outbox, subscriptions
 from firsttrip.messaging.spool import Spool
+from firsttrip.messaging.tokens import without_links
 from firsttrip.onboarding.schema import drivers, metadata, verifications
-from firsttrip.onboarding.store import Store
+from firsttrip.onboarding.store import Store, iso
 
 LOG_COLUMNS = ("driver_id", "sender", "time", "text", "city", "signup_time", "first_trip_time")
 
@@ -33,29 +34,8 @@ def conversation_log(connection: Connection) -> Iterator[dict[str, str]]:
     trips = select(func.min(verifications.c.time)).filter_by(driver_id=drivers.c.id, step="first_trip", accepted=True)
     rows = select(texts, drivers.c.city, drivers.c.created_at, trips.scalar_subquery())
     for row in connection.execute(rows.where(drivers.c.id == texts.c.driver_id).order_by(drivers.c.id, texts.c.time)):
-        yield dict(zip(LOG_COLUMNS, map(_cell, row), strict=True))
-
-
-def problems(connection: Connection) -> list[dict[str, Any]]:
-    """What needs a person, newest first."""
-    queries = {
-        "asked for a person": select(drivers.c.id, drivers.c.person_requested_at, literal("")).where(
-            drivers.c.person_requested_at.is_not(None)
-        ),
-        "text not delivered": select(outbox.c.driver_id, outbox.c.started_at, outbox.c.error).filter_by(
-            status="failed"
-        ),
-        "text may not have been sent": select(outbox.c.driver_id, outbox.c.started_at, outbox.c.error).filter_by(
-            status="unsettled"
-        ),
-        "text not answered": select(inbox.c.driver_id, inbox.c.time, inbox.c.key).filter_by(status="failed"),
-    }
-    found = [
-        {"problem": problem, "driver_id": driver_id, "time": _cell(time), "detail": detail or ""}
-        for problem, query in queries.items()
-        for driver_id, time, detail in connection.execute(query)
-    ]
-    return sorted(found, key=lambda entry: entry["time"], reverse=True)
+        cells = (iso(value) if isinstance(value, datetime) else without_links(value or "") for value in row)
+        yield dict(zip(LOG_COLUMNS, cells, strict=True))
 
 
 def forget(store: Store, who: str, region: str) -> None:
@@ -65,6 +45,7 @@ def forget(store: Store, who: str, region: str) -> None:
         contact = contacts.find(connection, driver_id=who) if driver_id else _by_phone(connection, who, region)
         if contact:
             driver_id = contact.driver_id
+        if contact and contact.phone:
             Spool().forget(contact.phone)
             subscribed = {"phone_hash": contacts.phone_hash(contact.phone), "opted_out": False}
             connection.execute(subscriptions.delete().filter_by(**subscribed))
@@ -74,13 +55,10 @@ def forget(store: Store, who: str, region: str) -> None:
         connection.execute(drivers.delete().filter_by(id=driver_id))
         if inspect(connection).has_table(_RASA_EVENTS.name):
             connection.execute(_RASA_EVENTS.delete().where(_RASA_EVENTS.c.sender_id == driver_id))
+    uploads.forget(driver_id)
 
 
 def _by_phone(connection: Connection, typed: str, region: str) -> Any:
     if contact := contacts.find(connection, phone=contacts.normalise(typed, region)):
         return contact
     raise InputError(f"No driver has the id or number {typed!r}.")
-
-
-def _cell(value: object) -> str:
-    return f"{value.isoformat(timespec='milliseconds')}Z" if isinstance(value, datetime) else str(value or "")

@@ -1,14 +1,15 @@
 """The tables of messaging. A change here needs a migration in `onboarding/migrations/versions`."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, String, Table, Text
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
 from firsttrip.onboarding.schema import driver_id, metadata
 
+# A driver who has only used the chat page has no phone.
 contacts = Table(
     "contacts",
     metadata,
     Column("driver_id", String, ForeignKey("drivers.id"), primary_key=True),
-    Column("phone", String, nullable=False, unique=True),
+    Column("phone", String, unique=True),
     Column("name", String),
     Column("nudge_at", DateTime, index=True),
     Column("nudges", Integer, nullable=False, default=0),
@@ -29,6 +30,7 @@ seen_messages = Table("seen_messages", metadata, Column("sid", String, primary_k
 cursors = Table("cursors", metadata, Column("name", String, primary_key=True), Column("time", DateTime, nullable=False))
 
 # Texts, and the events that make the assistant speak first. `status` is pending, done, ignored or failed.
+# `channel` is sms or web for what a driver wrote.
 inbox = Table(
     "inbox",
     metadata,
@@ -41,10 +43,13 @@ inbox = Table(
     Column("event", JSON(none_as_null=True)),
     Column("status", String, nullable=False, index=True),
     Column("seen_question", String),
+    Column("last_shown", Integer),
+    Column("channel", String),
     sqlite_autoincrement=True,
 )
 
-# `kind` is reply, notice, nudge or confirmation. `status` is one of those in outbox.py.
+# `kind` is reply, notice, nudge, confirmation or staff. `status` is one of those in outbox.py.
+# `target` holds the levels asked for, and `wording` says of each part whether the model worded it.
 outbox = Table(
     "outbox",
     metadata,
@@ -64,5 +69,11 @@ outbox = Table(
     Column("sent_at", DateTime),
     Column("sid", String, unique=True),
     Column("error", String),
+    Column("channel", String, nullable=False, default="sms"),
+    Column("handled", Boolean, nullable=False, default=False),
+    Column("arm", String),
+    Column("target", JSON(none_as_null=True)),
+    Column("politeness", Float),
+    Column("positivity", Float),
     sqlite_autoincrement=True,
 )

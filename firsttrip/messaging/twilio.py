@@ -99,6 +99,18 @@ class Twilio:
             for item in page["media_list"]
         ]
 
+    async def download(self, url: str, most_bytes: int) -> bytes:
+        """An attachment. The account's token goes to Twilio's own address and no other."""
+        if not url.startswith(f"{self._messages}/"):
+            raise OutcomeUnknown("not this account's address")
+        try:
+            async with self._session.get(url, raise_for_status=True) as response:
+                if (response.content_length or 0) > most_bytes:
+                    raise OutcomeUnknown("too large")
+                return await response.read()
+        except (aiohttp.ClientError, asyncio.TimeoutError) as error:
+            raise OutcomeUnknown(type(error).__name__) from error
+
     async def _get(self, url: str, key: str, query: dict[str, str] | None = None) -> dict[str, Any]:
         try:
             async with self._session.get(url, params=query, raise_for_status=True) as response:

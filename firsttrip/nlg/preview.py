@@ -12,7 +12,12 @@ from firsttrip.social.situation import Turn
 
 GRID = tuple(product((0.2, 0.6, 0.95), (0.0, 0.25, 0.5)))
 
-_EXAMPLE_VALUES = {"step": "driver's license", "steps": "driver's license and city test", "reason": "It is blurred."}
+_EXAMPLE_VALUES = {
+    "link": "https://example.com/#link=...",
+    "step": "driver's license",
+    "steps": "driver's license and city test",
+    "reason": "It is blurred.",
+}
 _STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c2430 }
 h2 { font: 600 1rem ui-monospace, monospace; margin: 2.2rem 0 .3rem }
@@ -27,9 +32,11 @@ def render(project: Project, generator: ReplyGenerator, seed: int = 0) -> str:
     city = next(iter(project.settings.cities))
     values = _EXAMPLE_VALUES | project.settings.facts_in(city)
     configured = (project.settings.social.politeness, project.settings.social.positivity)
-    levels = list(dict.fromkeys([configured, *GRID]))
+    arms = project.settings.experiment.arms.values() if project.settings.experiment else ()
+    tested = [(levels["politeness"], levels["positivity"]) for arm in arms if (levels := arm.levels)]
+    levels_shown = list(dict.fromkeys([configured, *tested, *GRID]))
     sections = [
-        _section(name, variation, fill(variation, values)["text"], levels, generator, seed)
+        _section(name, variation, fill(variation, values)["text"], levels_shown, generator, seed)
         for name, variations in track(project.responses.variations.items(), "Wording")
         for variation in variations
         if variation.get("text")

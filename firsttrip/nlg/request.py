@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, StrictStr, ValidationError
 
-from firsttrip.onboarding.settings import Levels
+from firsttrip.levels import Levels
 from firsttrip.responses import Responses, Variation, fill
 from firsttrip.social.situation import Turn
 

@@ -9,8 +9,8 @@ from typing import Any
 from sanic import Request, Sanic, response
 from sanic.exceptions import SanicException
 
+from firsttrip.levels import Levels
 from firsttrip.nlg.request import BadRequest, WordingRequest, parse
-from firsttrip.onboarding.settings import Levels
 from firsttrip.responses import Responses, may_reword
 from firsttrip.social import Reply, ReplyGenerator
 

@@ -20,7 +20,7 @@ def take_second_thought(turn: Turn, answered: str | None) -> bool:
     step = next((step for step in turn.steps if step.id == answered), None)
     if not step or not turn.heard.statement or turn.driver.state(step) not in ("yes", "no"):
         return False
-    reading = _read(turn, step)
+    reading = turn.read_about(step)
     return reading.confident and reading.label != turn.driver.state(step) and turn.reopen(step)
 
 
@@ -31,17 +31,13 @@ def _take_step(turn: Turn) -> bool:
     if not statement:
         return False
     named = mentions.steps_in(statement, turn.steps)
-    reading = _read(turn, step) if step else None
+    reading = turn.read_about(step) if step else None
     if step and reading and (step in named or not named or _opens_with(statement, reading.label)):
         return reading.confident and turn.settle(step, reading.label)
     if reading and reading.confident:  # it names another step, yet fits this one: that answers neither
         return False
     others = [other for other in named if other.kind in ("document", "task")]
-    return _take_update(turn, [(other, found) for other in others if (found := _read(turn, other)).confident])
-
-
-def _read(turn: Turn, step: Step) -> Reading:
-    return turn.read(turn.question_about(step), turn.heard.statement)
+    return _take_update(turn, [(other, found) for other in others if (found := turn.read_about(other)).confident])
 
 
 def _opens_with(statement: str, label: str) -> bool:
@@ -65,7 +61,7 @@ def _take_correction(turn: Turn) -> bool:
     named = mentions.steps_in(turn.heard.text, turn.steps)
     changeable = [step for step in turn.steps if turn.driver.state(step) in ("yes", "no") and step != turn.open_step]
     candidates = [step for step in changeable if step in named or not named]
-    readings = [(step, _read(turn, step)) for step in candidates] if turn.heard.statement else []
+    readings = [(step, turn.read_about(step)) for step in candidates] if turn.heard.statement else []
     changed = [(step, r.label) for step, r in readings if r.confident and r.label != turn.driver.state(step)]
     if turn.open_step in named:  # it may be no correction at all, but the answer to the open question
         return len(changed) == 1 and turn.reopen(changed[0][0])

@@ -37,7 +37,7 @@ def _take_choice(turn: Turn) -> bool:
     for step in turn.steps:
         if step.per_city and driver.answer(step.id) and named != [driver.city]:
             turn.record(step, None)
-    driver.city = named[0]
+    driver.city, driver.stuck_at = named[0], None
     turn.say("noted_city")
     turn.open(None)
     return True

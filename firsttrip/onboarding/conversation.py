@@ -3,13 +3,14 @@
 import re
 from datetime import timedelta
 
+from firsttrip.experiments.assignment import wording_for
 from firsttrip.intents.clauses import LONGEST_MESSAGE, UNSURE
 from firsttrip.onboarding import notices, standing
 from firsttrip.onboarding.answers import take_answer, take_second_thought
 from firsttrip.onboarding.asking import ask_next, next_step
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.questions import answer_questions
-from firsttrip.onboarding.record import Driver
+from firsttrip.onboarding.record import Driver, Photo
 from firsttrip.onboarding.store import Outcome, Store, now
 from firsttrip.onboarding.turn import CITY, PERSON, PHOTO, Heard, Turn
 from firsttrip.yesno import AnswerInterpreter
@@ -29,13 +30,17 @@ class Conversation:
 
     def _respond(self, driver: Driver, heard: Heard) -> Outcome:
         turn = Turn(self._project, self._interpreter, driver, heard, now())
-        if not driver.handed_over:
+        if driver.handed_over:
+            driver.photos += [Photo(url, turn.time) for url in heard.photos]
+        else:
             _catch_up(turn)
             if heard.event:
                 notices.announce(turn, heard.event)
             else:
                 _converse(turn)
             driver.last_turn_at = turn.time
+        if (stage := standing.stage(turn)) != driver.stage:
+            driver.stage, driver.stage_since = stage, turn.time
         offer = turn.wording("offer_person") if driver.open_question == PERSON else None
         return {
             "replies": turn.replies,
@@ -44,7 +49,7 @@ class Conversation:
             "sombre": any(self._project.responses.news(reply["response"]) == "bad" for reply in turn.replies),
             "awaits_driver": standing.awaits_driver(turn) and driver.person_requested_at != turn.time,
             "readings": turn.readings,
-            "levels": self._project.settings.social.dict(),
+            **wording_for(driver, self._project.settings, turn.time, is_spoken_to=bool(turn.replies)),
         }
 
 
@@ -124,6 +129,7 @@ def _ask_back(turn: Turn) -> None:
     elif heard.statement or any(clause.asks for clause in heard.clauses) or not step or step.kind == "consent":
         driver.unclear_answers += 1
         if driver.unclear_answers >= _UNCLEAR_BEFORE_OFFER:
+            driver.stuck_at = turn.time
             turn.open(PERSON)
         elif driver.open_question != PHOTO:
             turn.say("unknown_city" if not step else "clarify_consent" if step.kind == "consent" else "clarify")
@@ -138,7 +144,7 @@ def _resume(turn: Turn) -> None:
         earlier, driver.revisit_before = driver.revisit_before, turn.time
         step = next_step(turn)
         # "Will do tomorrow" is no reason to go through every no again.
-        if is_small_talk or (step and turn.read(turn.question_about(step), heard.statement).label == "no"):
+        if is_small_talk or (step and turn.read_about(step).label == "no"):
             driver.revisit_before = earlier
             turn.say("anything_else")
             return

@@ -5,6 +5,7 @@ from typing import Any
 
 from firsttrip.onboarding import standing
 from firsttrip.onboarding.asking import ask, ask_next
+from firsttrip.onboarding.settings import Step
 from firsttrip.onboarding.turn import PERSON, Turn
 
 
@@ -13,10 +14,13 @@ def announce(turn: Turn, event: Mapping[str, Any]) -> None:
     if kind in ("enrolled", "resumed", "nudge"):
         _prompt(turn, kind)
         return
+    step = next((step for step in turn.steps if step.id == event["step"]), None)
+    if kind == "corrected":
+        _say_correction(turn, step)
+        return
     found = turn.driver.verification(event["step"])
     if not found or found.accepted == (kind in ("document_rejected", "background_check_failed")):
         return  # a later event has overturned it
-    step = next((step for step in turn.steps if step.id == event["step"]), None)
     if kind == "document_rejected":
         if step and turn.driver.state(step) == "rejected":
             standing.say_rejection(turn, step)
@@ -37,6 +41,18 @@ def announce(turn: Turn, event: Mapping[str, Any]) -> None:
         following = [step for step in standing.own_steps(turn) if not turn.driver.is_done(step)]
         if kind == "approved" and following and turn.driver.city:
             turn.say(f"help_{following[0].id}")
+
+
+def _say_correction(turn: Turn, step: Step | None) -> None:
+    if step:
+        turn.say("corrected", step=step.name)
+        if (state := turn.driver.state(step)) in ("yes", "no") and step.kind in ("document", "task"):
+            turn.say("noted_done" if state == "yes" else "noted_not_done", step=step.name)
+        if state == "no":
+            turn.say(f"help_{step.id}")
+    if turn.open_step and not turn.driver.can_start(turn.open_step, turn.steps):
+        turn.open(None)
+    ask_next(turn)
 
 
 def _prompt(turn: Turn, kind: str) -> None:

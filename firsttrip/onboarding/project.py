@@ -1,6 +1,5 @@
 """A Rasa project's settings and wording, checked against each other."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +16,7 @@ _GENERAL = (
     "welcome welcome_back clarify offer_person person_requested cannot_help cannot_read too_long english_only "
     "complaint help goodbye anything_else yes no ask_city unknown_city depends_on_city reopen status_not_approved "
     "pause blocked waiting_for_approval approved not_approved all_done sms_notice opted_out how_to_stop nudge "
-    "background_check_cleared background_check_failed first_trip_done photo_unfiled"
+    "background_check_cleared background_check_failed first_trip_done photo_unfiled no_web_link"
 )
 _WITH_CITY = "noted_yes noted_no noted_city noted_consent clarify_consent disclosure"
 _WITH_ARGUMENTS = {
@@ -29,15 +28,10 @@ _WITH_ARGUMENTS = {
     "which_photo": {"steps"},
     "photo_filed": {"step"},
     "ask_again": {"step"},
+    "corrected": {"step"},
+    "web_link": {"link"},
     "status_rejected": {"step", "reason"},
 }
-
-
-def find_folder() -> Path:
-    """FIRSTTRIP_PROJECT, or the current folder if it is a project, or the shipped one."""
-    if named := os.environ.get("FIRSTTRIP_PROJECT"):
-        return Path(named).resolve()
-    return Path.cwd() if (Path.cwd() / "settings.yml").is_file() else paths.PROJECT
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ class Project:
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Project":
-        folder = folder or find_folder()
+        folder = folder or paths.project()
         project = cls(folder, Settings.load(folder / "settings.yml"), Responses.load(folder / "domain.yml"))
         if problems := [f"{project.responses.path}: {problem}" for problem in project._problems()]:
             raise InputError("\n".join(problems))

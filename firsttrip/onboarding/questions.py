@@ -47,6 +47,8 @@ def _answer(turn: Turn, clause: Clause) -> bool:
     elif clause.intent == "ask_help":
         step = turn.open_step
         turn.say(f"help_{step.id}" if step and step.kind in ("document", "task") else "help")
+    elif clause.intent == "ask_web_link":
+        turn.say("web_link" if turn.heard.link else "no_web_link", link=turn.heard.link or "")
     elif clause.intent == "opt_out":
         turn.say("how_to_stop")
     elif clause.intent == "complain" and not turn.heard.has("ask_person"):

@@ -37,11 +37,25 @@ class Photo:
     url: str
     time: datetime
     step: str | None = None
+    reviewed: bool = False
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """A driver's arm in an experiment, and every arm's share of new drivers at that time."""
+
+    experiment: str
+    arm: str
+    shares: dict[str, float]
+    time: datetime
 
 
 @dataclass
 class Driver:
-    """`open_question` is a step's id, `city`, `person` or `photo`. A no from before `revisit_before` is asked again."""
+    """`open_question` is a step's id, `city`, `person` or `photo`. A no from before `revisit_before` is asked again.
+
+    `stage` is where the driver stands in the funnel: a step's id, `city`, `finished` or `refused`.
+    """
 
     id: str
     created_at: datetime
@@ -53,16 +67,24 @@ class Driver:
     revisit_before: datetime | None = None
     person_requested_at: datetime | None = None
     handed_over: bool = False
-    arm: str | None = None
+    stuck_at: datetime | None = None
+    stage: str | None = None
+    stage_since: datetime | None = None
     answers: list[Answer] = field(default_factory=list)
     verifications: list[Verification] = field(default_factory=list)
     photos: list[Photo] = field(default_factory=list)
+    exposures: list[Exposure] = field(default_factory=list)
 
     def answer(self, step: str) -> Answer | None:
         return next((answer for answer in reversed(self.answers) if answer.step == step), None)
 
     def verification(self, step: str) -> Verification | None:
         return next((found for found in reversed(self.verifications) if found.step == step), None)
+
+    def verify(self, step: str, accepted: bool, time: datetime, reason: str = "") -> None:
+        self.verifications.append(Verification(step, accepted, time, reason))
+        for photo in self.photos:
+            photo.reviewed |= photo.step == step
 
     def state(self, step: Step) -> str:
         """One of verified, rejected, yes, no and unanswered. A rejection stands until the driver says yes again."""

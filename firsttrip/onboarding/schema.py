@@ -23,7 +23,9 @@ drivers = Table(
     Column("revisit_before", DateTime),
     Column("person_requested_at", DateTime),
     Column("handed_over", Boolean, nullable=False, default=False),
-    Column("arm", String),
+    Column("stuck_at", DateTime),
+    Column("stage", String, index=True),
+    Column("stage_since", DateTime),
 )
 
 # What drivers said. Rows are only added, and a step's last row counts.
@@ -70,4 +72,39 @@ photos = Table(
     Column("url", Text, nullable=False),
     Column("time", DateTime, nullable=False),
     Column("step", String),
+    Column("reviewed", Boolean, nullable=False),
+)
+
+# Readings that staff have labelled. `position` is the reading's place in its turn's outcome.
+corrections = Table(
+    "corrections",
+    metadata,
+    Column("driver_id", String, ForeignKey("drivers.id"), primary_key=True),
+    Column("message_id", String, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("question", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    Column("label", String, nullable=False),
+)
+
+# What may not change under an experiment's name. `arms` is a list of names and levels, the control first.
+experiments = Table(
+    "experiments",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("outcome", String, nullable=False),
+    Column("arms", JSON, nullable=False),
+    Column("started_at", DateTime, nullable=False),
+)
+
+exposures = Table(
+    "exposures",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("experiment", String, nullable=False, index=True),
+    Column("arm", String, nullable=False),
+    Column("shares", JSON, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("opted_out_at", DateTime),
 )

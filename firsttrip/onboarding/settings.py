@@ -1,6 +1,7 @@
 """The operator's settings file: steps, cities, facts and social levels."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -10,21 +11,17 @@ from phonenumbers import SUPPORTED_REGIONS
 from pydantic import BaseModel, Extra, Field, PositiveFloat, ValidationError
 
 from firsttrip.errors import InputError
+from firsttrip.levels import Levels
 from firsttrip.yaml_files import read_yaml
 
 _ID = r"^[a-z][a-z0-9_]*$"
-_RESERVED = ("city", "person", "photo", "again", "background_check")
+_RESERVED = ("city", "person", "photo", "again", "background_check", "finished", "refused")
 
 
 class _Strict(BaseModel):
     class Config:
         extra = Extra.forbid
         frozen = True
-
-
-class Levels(_Strict):
-    politeness: float = Field(default=0.8, ge=0, le=1)
-    positivity: float = Field(default=0.25, ge=0, le=1)
 
 
 class City(_Strict):
@@ -62,9 +59,47 @@ class Sms(_Strict):
     catch_up_seconds: float = Field(default=60, ge=1)
 
 
+class Web(_Strict):
+    """`proxies` is how many proxies in front of the gateway add to X-Forwarded-For."""
+
+    embed_origins: tuple[str, ...] = ()
+    link_minutes: float = Field(default=60, gt=0, le=7 * 24 * 60)
+    proxies: int = Field(default=0, ge=0, le=10)
+
+
+class Arm(_Strict):
+    """Either both levels, or `approved` for the approved text unchanged."""
+
+    politeness: float | None = Field(default=None, ge=0, le=1)
+    positivity: float | None = Field(default=None, ge=0, le=1)
+    approved: bool = False
+    weight: float = Field(default=1, ge=0, le=1e6)
+
+    @property
+    def levels(self) -> dict[str, float] | None:
+        return None if self.approved else self.dict(include=set(Levels.__fields__))
+
+
+class Experiment(_Strict):
+    """The first arm is the control."""
+
+    name: str = Field(regex=r"^[\w.-]{1,60}$")
+    outcome: Literal["reply", "first_trip", "steps"]
+    arms: dict[str, Arm]
+
+    def problems(self) -> Iterable[str]:
+        if not 2 <= len(self.arms) <= 20 or not any(arm.weight for arm in self.arms.values()):
+            yield "experiment.arms: 2 to 20 are needed, and one with a weight above 0"
+        for name, arm in self.arms.items():
+            if [arm.politeness, arm.positivity].count(None) != 2 * arm.approved:
+                yield f"experiment.arms.{name}: give both politeness and positivity, or else approved: true"
+
+
 class Settings(_Strict):
     social: Levels = Levels()
+    experiment: Experiment | None = None
     sms: Sms = Sms()
+    web: Web = Web()
     facts: dict[str, str] = {}
     cities: dict[str, City]
     steps: tuple[Step, ...]
@@ -77,6 +112,7 @@ class Settings(_Strict):
         }
         if overrides:
             content["social"] = {**(content.get("social") or {}), **overrides}
+            content["experiment"] = None  # whoever asks for levels gets them, and joins no arm
         try:
             settings = cls.parse_obj(content)
         except ValidationError as error:
@@ -108,6 +144,10 @@ class Settings(_Strict):
                 f"steps.{index}.needs: {need} is not an earlier step" for need in step.needs if need not in earlier
             )
             earlier.append(step.id)
+        yield from self.experiment.problems() if self.experiment else ()
+        for origin in self.web.embed_origins:
+            if not re.fullmatch(r"https?://[A-Za-z0-9.-]+(:\d+)?", origin):
+                yield f"web.embed_origins: {origin} is not an origin such as https://www.example.com"
         if self.sms.region not in SUPPORTED_REGIONS:
             yield f"sms.region: {self.sms.region} is not a country code such as US"
         for key, city in self.cities.items():

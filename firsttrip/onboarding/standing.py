@@ -2,7 +2,7 @@
 
 from firsttrip.onboarding.record import BACKGROUND_CHECK
 from firsttrip.onboarding.settings import Step, join_words
-from firsttrip.onboarding.turn import Turn
+from firsttrip.onboarding.turn import CITY, Turn
 
 
 def own_steps(turn: Turn) -> list[Step]:
@@ -25,6 +25,16 @@ def awaits_driver(turn: Turn) -> bool:
     left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
     declined = [step for step in left if step.kind == "consent" and turn.driver.state(step) == "no"]
     return bool(left) and left != declined and not is_refused(turn) and not _is_blocked(turn)
+
+
+def stage(turn: Turn) -> str:
+    """The first thing that the driver has not got past."""
+    if is_refused(turn):
+        return "refused"
+    if turn.driver.city is None:
+        return CITY
+    left = (step.id for step in (*own_steps(turn), _approval(turn)) if step and not turn.driver.is_done(step))
+    return next(left, "finished")
 
 
 def say_status(turn: Turn) -> None:

@@ -1,7 +1,8 @@
 """The database, which owns everything that a driver must not lose."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, fields
 from datetime import datetime, timezone
@@ -18,9 +19,24 @@ from sqlalchemy.exc import OperationalError
 from firsttrip import paths
 from firsttrip.errors import InputError
 from firsttrip.onboarding import schema
-from firsttrip.onboarding.record import Answer, Driver, Photo, Verification
+from firsttrip.onboarding.record import Answer, Driver, Exposure, Photo, Verification
 
 Outcome = dict[str, Any]
+
+_HISTORIES = {
+    schema.answers: Answer,
+    schema.verifications: Verification,
+    schema.photos: Photo,
+    schema.exposures: Exposure,
+}
+
+
+def epoch_seconds(time: datetime) -> float:
+    return time.replace(tzinfo=timezone.utc).timestamp()
+
+
+def iso(time: datetime) -> str:
+    return f"{time.isoformat(timespec='milliseconds')}Z"
 
 
 def now() -> datetime:
@@ -55,27 +71,17 @@ class Store:
             kept = select(turns.outcome).where(turns.driver_id == driver_id, turns.message_id == message_id)
             if (outcome := connection.scalar(kept)) is not None:
                 return outcome
-            known, photos = len(driver.answers), deepcopy(driver.photos)
+            before = deepcopy(driver)
             outcome = respond(driver)
-            changes = {column: getattr(driver, column) for column in schema.drivers.c.keys()}  # noqa: SIM118
-            connection.execute(schema.drivers.update().where(schema.drivers.c.id == driver_id), changes)
-            for answer in driver.answers[known:]:
-                connection.execute(schema.answers.insert(), {"driver_id": driver_id, **asdict(answer)})
-            if driver.photos != photos:
-                connection.execute(schema.photos.delete().filter_by(driver_id=driver_id))
-                connection.execute(
-                    schema.photos.insert(), [{"driver_id": driver_id, **asdict(p)} for p in driver.photos]
-                )
+            save_driver(connection, driver, before)
             turn = {"driver_id": driver_id, "message_id": message_id, "time": now(), "text": said, "outcome": outcome}
             connection.execute(schema.turns.insert(), turn)
             return outcome
 
     def verify(self, driver_id: str, step: str, accepted: bool, reason: str = "") -> None:
         """Record what staff found. This is the only way that a driver becomes approved."""
-        with self.engine.begin() as connection:
-            if not load_driver(connection, driver_id):
-                raise InputError(f"There is no driver {driver_id}.")
-            add_verification(connection, driver_id, step, accepted, reason)
+        with self.engine.begin() as connection, changing(connection, driver_id) as driver:
+            driver.verify(step, accepted, now(), reason)
 
     def _migrate(self) -> None:
         config = Config()
@@ -88,11 +94,6 @@ class Store:
                 command.upgrade(config, "head")
             except CommandError as error:
                 raise InputError(f"The database was written by a newer firsttrip: {error}") from error
-
-
-def add_verification(connection: Connection, driver_id: str, step: str, accepted: bool, reason: str) -> None:
-    found = Verification(step, accepted, now(), reason)
-    connection.execute(schema.verifications.insert(), {"driver_id": driver_id, **asdict(found)})
 
 
 def _connect(url: str) -> Engine:
@@ -127,5 +128,27 @@ def load_driver(connection: Connection, driver_id: str) -> Driver | None:
 
     if row is None:
         return None
-    answers, verifications = history(schema.answers, Answer), history(schema.verifications, Verification)
-    return Driver(**row._mapping, answers=answers, verifications=verifications, photos=history(schema.photos, Photo))
+    return Driver(**row._mapping, **{table.name: history(table, kind) for table, kind in _HISTORIES.items()})
+
+
+def save_driver(connection: Connection, driver: Driver, before: Driver) -> None:
+    """Store what has changed since `before` was loaded. Answers, verifications and exposures are only added to."""
+    changes = {column.name: getattr(driver, column.name) for column in schema.drivers.c}
+    connection.execute(schema.drivers.update().filter_by(id=driver.id), changes)
+    for table in _HISTORIES:
+        entries, known = getattr(driver, table.name), getattr(before, table.name)
+        if table is schema.photos and entries[: len(known)] != known:
+            connection.execute(table.delete().filter_by(driver_id=driver.id))
+            known = []
+        for entry in entries[len(known) :]:
+            connection.execute(table.insert(), {"driver_id": driver.id, **asdict(entry)})
+
+
+@contextmanager
+def changing(connection: Connection, driver_id: str) -> Iterator[Driver]:
+    """A driver to change outside a turn."""
+    if not (driver := load_driver(connection, driver_id)):
+        raise InputError(f"There is no driver {driver_id}.")
+    before = deepcopy(driver)
+    yield driver
+    save_driver(connection, driver, before)

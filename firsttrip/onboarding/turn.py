@@ -24,7 +24,10 @@ class Seen:
 
 @dataclass(frozen=True)
 class Heard:
-    """A driver's message, or an `event` to speak about. `readings` are NLU's, by question and answer."""
+    """A driver's message, or an `event` to speak about. `readings` are NLU's, by question and answer.
+
+    `link` is one that would continue the conversation on the web.
+    """
 
     id: str
     text: str
@@ -33,6 +36,7 @@ class Heard:
     seen: Seen | None = None
     photos: Sequence[str] = ()
     event: dict[str, Any] | None = None
+    link: str | None = None
 
     @property
     def statement(self) -> str:
@@ -85,6 +89,12 @@ class Turn:
         text = self.wording(self.response_asking(step), step=step.name)
         return "".join(text.rpartition("?")[:2]) or text
 
+    def read_about(self, step: Step) -> Reading:
+        """The message's statement as an answer to a step's question."""
+        reading = self.read(self.question_about(step), self.heard.statement)
+        self.readings[-1]["step"] = step.id
+        return reading
+
     def read(self, question: str, answer: str) -> Reading:
         reading = self.heard.readings.get((question, answer)) or self.interpreter.interpret(question, answer)
         self.readings.append({"question": question, "answer": answer, **vars(reading)})
@@ -92,6 +102,7 @@ class Turn:
 
     def record(self, step: Step, value: str | None, question: str = "") -> None:
         self.driver.answers.append(Answer(step.id, value, self.time, question, self.heard.text))
+        self.driver.stuck_at = None
 
     def open(self, question: str | None) -> None:
         if question != self.driver.open_question:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from firsttrip.markdown_table import Table
 from firsttrip.studies import answer_data, answer_runs
 from firsttrip.studies.answer_data import AnswerData
 from firsttrip.studies.answer_runs import GOLD_SETS, NEW_DOMAINS, Predictions, Run, Settings
-from firsttrip.studies.table import Table
 from firsttrip.yesno import metrics, rules
 from firsttrip.yesno.pairs import LABELS, Pair
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from firsttrip.corpora import mrda, swda
+from firsttrip.markdown_table import Table
 from firsttrip.progress import track
-from firsttrip.studies.table import Table
 from firsttrip.yesno import QuestionDetector, metrics, rules
 
 Detect = Callable[[Sequence[str]], list[bool]]

@@ -12,13 +12,13 @@ from safetensors.numpy import load_file, save_file
 from scipy import stats
 
 from firsttrip.errors import InputError
+from firsttrip.markdown_table import Table
 from firsttrip.neural.loop import Schedule
 from firsttrip.progress import console
 from firsttrip.social import SocialScorer
 from firsttrip.social.paper_model import PaperModel
 from firsttrip.studies import generation_data, ratings
 from firsttrip.studies.generation_data import Part
-from firsttrip.studies.table import Table
 
 FEATURES = ("politeness", "positivity")
 

@@ -4,9 +4,9 @@ from firsttrip import paths
 from firsttrip.intents.classifier import IntentClassifier
 from firsttrip.intents.clauses import ClauseReader
 from firsttrip.intents.examples import read_examples
+from firsttrip.markdown_table import Table
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.questions import lead_for
-from firsttrip.studies.table import Table
 from firsttrip.tables import read_table
 from firsttrip.yesno import QuestionDetector
 from firsttrip.yesno.metrics import share

@@ -6,9 +6,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from firsttrip import paths
 from firsttrip.corpora import circa, friends_qia, swda_ia
+from firsttrip.markdown_table import Table
 from firsttrip.progress import track
 from firsttrip.studies.answers import error_table
-from firsttrip.studies.table import Table
 from firsttrip.yesno import AnswerInterpreter, metrics
 from firsttrip.yesno.pairs import LABELS, held_out, read_pairs, written_for_training
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from firsttrip.corpora.politeness import DOMAINS, Request, read
+from firsttrip.markdown_table import Table
 from firsttrip.neural.served import ServedModel
 from firsttrip.social import SocialScorer, judge, train_politeness
-from firsttrip.studies.table import Table
 from firsttrip.yesno.metrics import Estimate, share
 
 FitAndScore = Callable[[Sequence[Request], Sequence[str]], np.ndarray]

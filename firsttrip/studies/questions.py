@@ -9,10 +9,10 @@ import numpy as np
 
 from firsttrip.corpora import dailydialog, meld, mrda, multiwoz, persuasion, star, swda, taskmaster
 from firsttrip.corpora.dialogue import Dialogue
+from firsttrip.markdown_table import Table
 from firsttrip.neural.loop import Schedule
 from firsttrip.progress import console
 from firsttrip.studies.detection import Detect, by_rule, gold_acts, score_table, shipped_detector
-from firsttrip.studies.table import Table
 from firsttrip.yesno import distant, rules, train_detector
 
 _PAPER = {

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import chi2_contingency
 
 from firsttrip.errors import InputError
-from firsttrip.studies.table import Table
+from firsttrip.markdown_table import Table
 from firsttrip.tables import as_text_cell, read_table
 
 _ITEMS = 200

@@ -72,12 +72,27 @@ def pairs_in_log(path: Path) -> list[Pair]:
     return direct + [indirect for pair in direct if (indirect := distant.without_keyword(pair))]
 
 
+def training_pairs(
+    found: Sequence[Pair], corrected: Sequence[Pair], kept_out: set[tuple[str, str]], limit: int
+) -> list[Pair]:
+    taken = kept_out | {pair.plain for pair in corrected}
+    balanced = distant.balance([pair for pair in found if pair.plain not in taken], limit)
+    return balanced + [pair for pair in corrected if pair.plain not in kept_out]
+
+
 def adapt(
-    log_path: Path, output: Path, base: Path, blend: Blend, limit: int, labelled: Path | None = None
+    log_path: Path,
+    output: Path,
+    base: Path,
+    blend: Blend,
+    limit: int,
+    labelled: Path | None = None,
+    corrected: Sequence[Pair] = (),
 ) -> list[Comparison]:
+    """`corrected` are pairs that staff labelled, which overrule distant labels."""
     tests = {"the project's test pairs": held_out("test")} | ({str(labelled): read_pairs(labelled)} if labelled else {})
     kept_out = {pair.plain for pairs in (*tests.values(), held_out("dev")) for pair in pairs}
-    theirs = distant.balance([pair for pair in pairs_in_log(log_path) if pair.plain not in kept_out], limit)
+    theirs = training_pairs(pairs_in_log(log_path), corrected, kept_out, limit)
     if len(theirs) < _FEWEST_PAIRS:
         raise InputError(
             f"{log_path} gives {len(theirs)} pairs once yes and no are balanced, and adapting needs {_FEWEST_PAIRS}. "

@@ -10,6 +10,11 @@ from benchmarks.sms.deployment import Deployment
 from benchmarks.sms.servers import postgres_programs, wait_for
 
 NUMBERS = (f"+1512555{number}" for number in itertools.count(1000))
+ARMS = {"plain": {"approved": True, "weight": 0}, "warm": {"politeness": 0.8, "positivity": 0.25}}
+SETTINGS = {
+    "web": {"embed_origins": ["https://www.example.com"], "proxies": 1},
+    "experiment": {"name": "warmth", "outcome": "reply", "arms": ARMS},
+}
 
 
 class Phone:
@@ -73,7 +78,7 @@ class Phone:
 
 @pytest.fixture(scope="package")
 def deployment(tmp_path_factory, home):
-    with Deployment(tmp_path_factory.mktemp("sqlite"), home / "rasa-models", postgres=False) as deployment:
+    with Deployment(tmp_path_factory.mktemp("sqlite"), home / "rasa-models", False, SETTINGS) as deployment:
         deployment.start()
         yield deployment
 

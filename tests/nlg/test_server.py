@@ -7,10 +7,10 @@ import urllib.request
 import pytest
 
 from firsttrip.cli.launcher import Launcher, free_port
+from firsttrip.levels import Levels
 from firsttrip.nlg.request import WordingRequest
 from firsttrip.nlg.server import MAX_REQUEST_BYTES, Worder
 from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.settings import Levels
 from firsttrip.social.situation import Turn
 
 DOMAIN = """

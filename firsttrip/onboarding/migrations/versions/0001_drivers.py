@@ -20,7 +20,9 @@ def upgrade() -> None:
         Column("revisit_before", DateTime),
         Column("person_requested_at", DateTime),
         Column("handed_over", Boolean, nullable=False),
-        Column("arm", String),
+        Column("stuck_at", DateTime),
+        Column("stage", String, index=True),
+        Column("stage_since", DateTime),
     )
     op.create_table(
         "answers",

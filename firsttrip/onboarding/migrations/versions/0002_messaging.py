@@ -1,7 +1,7 @@
 """Photos, contacts, opt-outs, the inbox and the outbox."""
 
 from alembic import op
-from sqlalchemy import JSON, Boolean, Column, DateTime, ForeignKey, Integer, String, Text
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Text
 
 revision = "0002"
 down_revision = "0001"
@@ -15,11 +15,12 @@ def upgrade() -> None:
         Column("url", Text, nullable=False),
         Column("time", DateTime, nullable=False),
         Column("step", String),
+        Column("reviewed", Boolean, nullable=False),
     )
     op.create_table(
         "contacts",
         Column("driver_id", String, ForeignKey("drivers.id"), primary_key=True),
-        Column("phone", String, nullable=False, unique=True),
+        Column("phone", String, unique=True),
         Column("name", String),
         Column("nudge_at", DateTime, index=True),
         Column("nudges", Integer, nullable=False),
@@ -43,6 +44,8 @@ def upgrade() -> None:
         Column("event", JSON),
         Column("status", String, nullable=False, index=True),
         Column("seen_question", String),
+        Column("last_shown", Integer),
+        Column("channel", String),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -63,5 +66,11 @@ def upgrade() -> None:
         Column("sent_at", DateTime),
         Column("sid", String, unique=True),
         Column("error", String),
+        Column("channel", String, nullable=False),
+        Column("handled", Boolean, nullable=False),
+        Column("arm", String),
+        Column("target", JSON),
+        Column("politeness", Float),
+        Column("positivity", Float),
         sqlite_autoincrement=True,
     )

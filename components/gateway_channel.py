@@ -11,12 +11,12 @@ logger = logging.getLogger(__name__)
 
 
 class _Collector(OutputChannel):
-    def __init__(self) -> None:
+    def __init__(self, channel: str) -> None:
         self.texts: list[dict[str, Any]] = []
+        self._channel = channel
 
-    @classmethod
-    def name(cls) -> str:
-        return "sms"
+    def name(self) -> str:
+        return self._channel
 
     async def send_response(self, recipient_id: str, message: dict[str, Any]) -> None:
         text = message.get("text") or ""
@@ -26,26 +26,25 @@ class _Collector(OutputChannel):
         )
 
 
-class SmsChannel(InputChannel):
+class GatewayChannel(InputChannel):
     """Unlike Rasa's REST channel, it reports a failure, and keeps what drivers write out of the log."""
 
     @classmethod
     def name(cls) -> str:
-        return "sms"
+        return "gateway"
 
     def blueprint(self, on_new_message: Callable[[UserMessage], Awaitable[Any]]) -> Blueprint:
-        routes = Blueprint("sms")
+        routes = Blueprint("gateway")
 
         @routes.post("/turn")
         async def turn(request: Request) -> response.HTTPResponse:
-            text, collector = request.json["text"], _Collector()
+            text, sender, channel = (request.json[key] for key in ("text", "sender", "channel"))
+            collector = _Collector(channel)
             # Rasa reads a text that starts with a slash as a command.
             inert = f"\N{WORD JOINER}{text}" if text.lstrip().startswith("/") else text
             try:
                 await on_new_message(
-                    UserMessage(
-                        inert, collector, request.json["sender"], None, "sms", metadata=request.json["metadata"]
-                    )
+                    UserMessage(inert, collector, sender, None, channel, metadata=request.json["metadata"])
                 )
             except Exception as error:
                 logger.error("A turn failed with %s.", type(error).__name__)

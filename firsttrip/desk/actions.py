@@ -1,0 +1,80 @@
+"""What staff do to a conversation: take it over, write in it, and decide on documents."""
+
+import uuid
+
+from pydantic import BaseModel, Field, StrictStr
+from sqlalchemy.engine import Connection
+
+from firsttrip.errors import InputError
+from firsttrip.messaging import company, contacts, inbox, outbox, schema
+from firsttrip.onboarding.project import Project
+from firsttrip.onboarding.store import changing
+
+
+class Note(BaseModel, extra="forbid"):
+    text: StrictStr = Field(max_length=1500, regex=r"^[^\0]*[^\s\0][^\0]*$")
+
+
+class StaffMessage(Note):
+    """`id` is the page's own, and makes a retry harmless."""
+
+    id: str = Field(regex=r"^[\w-]{1,64}$")
+
+
+class Decision(company.Event):
+    """`photos` is how many the driver had sent when staff looked, and `photo` which of them to file under the step."""
+
+    photos: int
+    photo: int | None = Field(default=None, ge=0)
+
+
+def take_over(connection: Connection, project: Project, driver_id: str) -> None:
+    with changing(connection, driver_id) as driver:
+        driver.handed_over = True
+    unsent = schema.outbox.update().filter_by(driver_id=driver_id, status="queued", kind="nudge")
+    connection.execute(unsent.values(status="cancelled"))
+
+
+def hand_back(connection: Connection, project: Project, driver_id: str) -> None:
+    with changing(connection, driver_id) as driver:
+        if not driver.handed_over:
+            return
+        driver.handed_over, driver.person_requested_at, driver.stuck_at = False, None, None
+        driver.open_question, driver.unclear_answers = None, 0
+    inbox.announce(connection, driver_id, f"handed back:{uuid.uuid4().hex}", {"type": "resumed"})
+
+
+def mark_handled(connection: Connection, project: Project, driver_id: str) -> None:
+    """Take the driver out of the queue, but for photos that are filed under a step, which need a decision."""
+    with changing(connection, driver_id) as driver:
+        driver.person_requested_at = driver.stuck_at = None
+        for photo in driver.photos:
+            photo.reviewed |= photo.step is None
+    troubled = schema.outbox.c.status.in_(("failed", "unsettled"))
+    connection.execute(schema.outbox.update().filter_by(driver_id=driver_id).where(troubled).values(handled=True))
+    connection.execute(schema.inbox.update().filter_by(driver_id=driver_id, status="failed").values(status="ignored"))
+
+
+def send(connection: Connection, project: Project, driver_id: str, message: StaffMessage) -> None:
+    contact, key = contacts.find(connection, driver_id=driver_id), f"staff:{driver_id}:{message.id}"
+    assert contact
+    if inbox.has_key(connection, key):
+        return
+    channel = outbox.channel_for(connection, contact)
+    if channel == "sms" and contacts.is_opted_out(connection, contact.phone):
+        raise InputError("This driver has opted out, and cannot be texted.")
+    inbox_id = inbox.announce(connection, driver_id, key, {"type": "staff"}, "done")
+    outbox.add(connection, project, driver_id, inbox_id, "staff", message.text.strip(), channel=channel)
+
+
+def decide(connection: Connection, project: Project, driver_id: str, decision: Decision) -> None:
+    event = company.Event(**decision.dict(exclude={"photos", "photo"}))
+    with changing(connection, driver_id) as driver:
+        if len(driver.photos) != decision.photos:
+            raise company.Conflict("The driver has just sent another photo. Look at that first.")
+        if decision.photo is not None and decision.photo < len(driver.photos) and event.type.startswith("document"):
+            driver.photos[decision.photo].step = event.step
+        consent = next((step for step in project.settings.steps_in(driver.city) if step.kind == "consent"), None)
+        if consent and not driver.is_done(consent) and event.type in ("approved", "background_check_cleared"):
+            raise InputError("This driver has not consented to a background check.")
+    company.report(connection, project.settings, driver_id, event)

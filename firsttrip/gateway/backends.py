@@ -1,0 +1,55 @@
+"""The private servers behind the gateway: Rasa's replicas, the action server and the NLG server."""
+
+import asyncio
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+
+
+@dataclass(frozen=True)
+class Addresses:
+    actions: str
+    nlg: str
+    rasas: Sequence[str]
+
+
+class Backends:
+    def __init__(self, addresses: Addresses) -> None:
+        self._addresses = addresses
+        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=45))
+        self.healthy_rasas: list[str] = []
+        self.actions_healthy = False
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def check_health(self) -> None:
+        urls = self._addresses.rasas
+        self.actions_healthy, *rasas = await asyncio.gather(
+            *map(self._is_up, [f"{self._addresses.actions}/health", *urls])
+        )
+        self.healthy_rasas = [url for url, up in zip(urls, rasas, strict=True) if up]
+
+    async def take_turn(self, turn: dict[str, Any]) -> list[dict[str, Any]]:
+        urls = self.healthy_rasas or self._addresses.rasas
+        url = urls[zlib.crc32(turn["sender"].encode()) % len(urls)]
+        async with self._session.post(f"{url}/webhooks/gateway/turn", json=turn, raise_for_status=True) as response:
+            return await response.json()
+
+    async def word(self, request: dict[str, Any]) -> dict[str, Any] | None:
+        url, timeout = f"{self._addresses.nlg}/nlg", aiohttp.ClientTimeout(total=3)
+        try:
+            async with self._session.post(url, json=request, timeout=timeout, raise_for_status=True) as response:
+                return await response.json()
+        except (aiohttp.ClientError, asyncio.TimeoutError):
+            return None
+
+    async def _is_up(self, url: str) -> bool:
+        try:
+            async with self._session.get(url, timeout=aiohttp.ClientTimeout(total=10)) as response:
+                return response.status == 200
+        except (aiohttp.ClientError, asyncio.TimeoutError):
+            return False

@@ -1,0 +1,27 @@
+"""Requests' JSON bodies, checked."""
+
+import json
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from sanic import Request
+from sanic.exceptions import InvalidUsage
+
+Body = TypeVar("Body", bound=BaseModel)
+
+
+def read_body(request: Request, model: type[Body]) -> Body:
+    try:
+        return check(json.loads(request.body), model)
+    except (ValueError, RecursionError) as error:
+        raise InvalidUsage("The body is not JSON in UTF-8.") from error
+
+
+def check(fields: Any, model: type[Body]) -> Body:
+    try:
+        body = model.parse_obj(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidUsage(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    body.json(ensure_ascii=False).encode()  # half of a surrogate pair cannot be stored
+    return body

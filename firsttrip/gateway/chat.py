@@ -1,0 +1,105 @@
+"""The routes of the chat page. A driver is whoever the signed token says, and no route takes another's id."""
+
+import asyncio
+import json
+import uuid
+import zlib
+from contextlib import suppress
+
+from pydantic import BaseModel, StrictStr
+from sanic import Blueprint, Request, response
+from sanic.exceptions import InvalidUsage, PayloadTooLarge, Unauthorized
+
+from firsttrip.gateway.bodies import check, read_body
+from firsttrip.gateway.limits import Limit
+from firsttrip.messaging import contacts, keywords, uploads, web_chat
+
+blueprint = Blueprint("chat", url_prefix="/chat")
+
+_LONGEST_WAIT = 25  # seconds, under the timeouts of common proxies
+
+# By address the limits are wide, since a mobile network puts many people behind one.
+_SESSIONS = Limit(60, 1)
+_MESSAGES, _MESSAGES_BY_ADDRESS = Limit(40, 0.5), Limit(300, 3)
+_UPLOADS, _UPLOADS_BY_ADDRESS = Limit(10, 0.1), Limit(30, 0.3)
+_READS, _READS_BY_ADDRESS = Limit(150, 3), Limit(1000, 20)
+
+
+class _Session(BaseModel, extra="forbid"):
+    link: StrictStr | None = None
+
+
+@blueprint.post("/session")
+async def session(request: Request) -> response.HTTPResponse:
+    """A token for a new driver, or for the one whom a link was sent to. Nothing is stored until they write."""
+    _SESSIONS.spend(address(request))
+    context, link = request.app.ctx.context, read_body(request, _Session).link if request.body else None
+    driver_id = uuid.uuid4().hex
+    if link is not None:
+        driver_id = context.tokens.subject("link", link, 60 * context.project.settings.web.link_minutes)
+        if not driver_id or not await context.transact(lambda c: contacts.find(c, driver_id=driver_id)):
+            raise Unauthorized("That link has expired. Text us for a new one.")
+    return response.json({"token": context.tokens.sign("chat", driver_id)}, 201)
+
+
+@blueprint.get("/state")
+async def state(request: Request) -> response.HTTPResponse:
+    """All that the page shows. Given the `version` that the page has, the answer waits for a change."""
+    context, driver_id = request.app.ctx.context, _driver(request, _READS, _READS_BY_ADDRESS)
+
+    async def current() -> dict[str, object]:
+        found = await context.transact(web_chat.state, context.project.settings, driver_id)
+        return found | {"version": str(zlib.crc32(json.dumps(found).encode()))}
+
+    change, found = context.next_change(driver_id), await current()
+    if found["version"] == request.args.get("version"):
+        with suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(change.wait(), _LONGEST_WAIT)
+        found = await current()
+    return response.json(found)
+
+
+@blueprint.post("/messages")
+async def message(request: Request) -> response.HTTPResponse:
+    driver_id, sent = _driver(request, _MESSAGES, _MESSAGES_BY_ADDRESS), read_body(request, web_chat.Sent)
+    if not sent.text.strip():
+        raise InvalidUsage("text: the message is empty")
+    return await _receive(request, driver_id, sent, [])
+
+
+@blueprint.post("/photos", stream=True)
+async def photo(request: Request) -> response.HTTPResponse:
+    """The body is the file. `id`, `seen` and a caption in `text` are in the query."""
+    driver_id = _driver(request, _UPLOADS, _UPLOADS_BY_ADDRESS)
+    sent, content = check(dict(request.query_args), web_chat.Sent), bytearray()
+    while chunk := await request.stream.read():
+        content += chunk
+        if len(content) > uploads.MAX_BYTES:
+            raise PayloadTooLarge(f"That file is over the limit of {uploads.MAX_BYTES // 10**6} MB.")
+    kept = await request.app.ctx.context.convert(uploads.keep, driver_id, sent.id, bytes(content))
+    return await _receive(request, driver_id, sent, [kept])
+
+
+def address(request: Request) -> str:
+    return request.remote_addr or request.ip
+
+
+def _driver(request: Request, by_driver: Limit, by_address: Limit) -> str:
+    token = request.headers.get("authorization", "").removeprefix("Bearer ")
+    if not (driver_id := request.app.ctx.context.tokens.subject("chat", token)):
+        raise Unauthorized("Send the token from /chat/session as a bearer token.", scheme="Bearer")
+    by_driver.spend(driver_id)  # first, so that one driver's flood does not use up their neighbours' share
+    by_address.spend(address(request))
+    return driver_id
+
+
+async def _receive(
+    request: Request, driver_id: str, sent: web_chat.Sent, media: list[dict[str, str]]
+) -> response.HTTPResponse:
+    context = request.app.ctx.context
+    contact = await context.transact(lambda connection: contacts.find(connection, driver_id=driver_id))
+    gets_texts = bool(contact and contact.phone and not media)
+    stops = gets_texts and await asyncio.to_thread(keywords.meaning, sent.text) in ("stop", "stop in words")
+    await context.transact(web_chat.receive, context.project, driver_id, sent, media, stops)
+    context.wake(driver_id)
+    return response.json({"id": sent.id}, 202)

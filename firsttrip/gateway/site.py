@@ -1,0 +1,45 @@
+"""The two pages and their files, and the headers that keep them to themselves."""
+
+from pathlib import Path
+
+from sanic import Blueprint, Request, response
+from sanic.exceptions import NotFound
+
+from firsttrip.gateway.login import staff_token
+
+blueprint = Blueprint("site")
+
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_FILES = {path.name: path for path in Path(__file__).with_name("pages").iterdir() if path.suffix in _TYPES}
+_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors {}"
+
+
+@blueprint.get("/")
+async def chat_page(request: Request) -> response.HTTPResponse:
+    origins = " ".join(["'self'", *request.app.ctx.context.project.settings.web.embed_origins])
+    return _file("chat.html", {"Content-Security-Policy": _POLICY.format(origins)})
+
+
+@blueprint.get("/staff")
+async def desk_page(_: Request) -> response.HTTPResponse:
+    staff_token()
+    return _file("desk.html")
+
+
+@blueprint.get("/static/<name>")
+async def static(_: Request, name: str) -> response.HTTPResponse:
+    if name not in _FILES or name.endswith(".html"):
+        raise NotFound("There is no such file.")
+    return _file(name)
+
+
+async def add_headers(_: Request, answer: response.HTTPResponse) -> None:
+    answer.headers.setdefault("Content-Security-Policy", _POLICY.format("'none'"))
+    answer.headers.update(
+        {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin", "Cache-Control": "no-store"}
+    )
+
+
+def _file(name: str, headers: dict[str, str] | None = None) -> response.HTTPResponse:
+    path = _FILES[name]
+    return response.raw(path.read_bytes(), headers=headers, content_type=f"{_TYPES[path.suffix]}; charset=utf-8")

@@ -1,0 +1,161 @@
+"""Study 1 of Wang et al. (2020): Table 1, from the variables of each agent message."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from firsttrip.errors import InputError
+from firsttrip.markdown_table import Table
+from firsttrip.studies.engagement_variables import DAY
+from firsttrip.studies.regression import Term, regress, standardise
+
+TONE = ("politeness", "positivity")
+
+_MODELS = ((1, "response"), (1, "first_trip"), (2, "response"), (3, "response"))
+_PAPER = {
+    "age": ("0.016***", "-0.001", "0.016***", "0.016***"),
+    "days_since_signup": ("-0.105***", "0.104***", "-0.112***", "-0.148***"),
+    "driver_messages": ("0.068***", "0.053***", "0.075***", "0.098***"),
+    "length": ("-0.041***", "0.010***", "-0.041***", "-0.062***"),
+    "politeness": ("0.038***", "0.001**", "0.038***", "0.016***"),
+    "positivity": ("-0.047***", "0.001**", "-0.047***", "-0.004***"),
+}
+_LOGGED = ("days_since_signup", "driver_messages")
+_MILESTONE = r"(?i)\b(?:congrat|well done|way to go|milestone)"
+_COLUMN_OF = {"age": "age", "city": "city", "days_since_signup": "signup_time", "first_trip": "first_trip_time"}
+_MOST_CITY_CELLS = 30_000_000  # dummies are dense, and linearmodels copies them many times
+_MOST_CITIES = 200
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: int
+    outcome: str
+    messages: int
+    drivers: int
+    terms: list[Term]
+
+    @property
+    def title(self) -> str:
+        return f"Model {self.model}: {self.outcome.replace('_', ' ')}"
+
+
+@dataclass(frozen=True)
+class Study:
+    fits: list[Fit]
+    notes: list[str]
+
+    def coefficients(self) -> list[dict[str, object]]:
+        return [{"model": fit.model, "outcome": fit.outcome, **asdict(term)} for fit in self.fits for term in fit.terms]
+
+
+def analyse(frame: pd.DataFrame, controls: Sequence[str] = ()) -> Study:
+    """`controls` names further binary columns of the frame to control for."""
+    fits, failures = [], []
+    for model, outcome in _MODELS:
+        try:
+            if outcome in frame:
+                fits.append(fit(frame, model, outcome, controls))
+        except InputError as error:
+            failures.append(f"Model {model} ({outcome}) is left out, because {error}.")
+    if not fits:
+        raise InputError(" ".join(["No model can be fitted.", *failures]))
+    for each in fits:
+        if lost := [name for name in _PAPER if name in frame and name not in [term.term for term in each.terms]]:
+            failures.append(f"{each.title} lacks {', '.join(lost)}: constant, or a sum of other terms.")
+    return Study(fits, _notes(frame) + failures)
+
+
+def fit(frame: pd.DataFrame, model: int, outcome: str, controls: Sequence[str] = ()) -> Fit:
+    """Terms are standardised over all messages, so that the models share one scale."""
+    rows = {2: ~has(frame, _MILESTONE), 3: has(frame, r"\?")}[model] if model > 1 else np.ones(len(frame), bool)
+    values, drivers = frame[outcome].to_numpy()[rows], frame["driver"].to_numpy()[rows]
+    if len(np.unique(values)) < 2:
+        raise InputError("its outcome never varies" if len(values) else "no message is of its kind")
+    terms = regress(values, _terms(frame, controls)[rows], drivers)
+    shown = [term for term in terms if term.term in (*_PAPER, *controls)]
+    return Fit(model, outcome, len(values), len(np.unique(drivers)), shown)
+
+
+def has(frame: pd.DataFrame, pattern: str) -> np.ndarray:
+    """Which messages hold a regular expression."""
+    return np.asarray(frame["text"].cat.categories.str.contains(pattern))[frame["text"].cat.codes]
+
+
+def table_1(study: Study, title: str = "Table 1") -> Table:
+    names = dict.fromkeys([*_PAPER, *(term.term for fit in study.fits for term in fit.terms)])
+    rows: list[list[object]] = [[name] for name in names] + [["messages"], ["drivers"]]
+    for fit in study.fits:
+        found, column = {term.term: term for term in fit.terms}, _MODELS.index((fit.model, fit.outcome))
+        for row, name in zip(rows, names, strict=False):
+            row += [cell(found[name]) if name in found else "", _PAPER[name][column] if name in _PAPER else ""]
+        rows[-2] += [fit.messages, ""]
+        rows[-1] += [fit.drivers, ""]
+    method = (
+        "Model 1 has all agent messages, Model 2 no milestone messages, and Model 3 questions only. Standardised "
+        "terms, with a random effect to each driver. Standard errors, in brackets, are clustered by driver. "
+        "* p < 0.05, ** p < 0.01, *** p < 0.001. The paper's figures are on its private data. These are associations. "
+        "Earlier driver messages are a lagged outcome, so that coefficient is biased."
+    )
+    header = ["Term", *(heading for fit in study.fits for heading in (fit.title, "Paper"))]
+    return Table(title, header, rows, " ".join([method, *study.notes]))
+
+
+def cell(term: Term) -> str:
+    return f"{term.coefficient:.3f}{'*' * sum(term.p < level for level in (0.05, 0.01, 0.001))} ({term.std_error:.3f})"
+
+
+def plot(study: Study, path: Path) -> None:
+    figure = Figure(figsize=(1.5 + 3 * len(study.fits), 3.6), constrained_layout=True)
+    names = list(_PAPER)
+    for axes, fit in zip(figure.subplots(1, len(study.fits), sharey=True, squeeze=False)[0], study.fits, strict=True):
+        terms, column = [term for term in fit.terms if term.term in names], _MODELS.index((fit.model, fit.outcome))
+        axes.axvline(0, color="0.7", linewidth=1)
+        places, errors = [names.index(term.term) for term in terms], [1.96 * term.std_error for term in terms]
+        axes.errorbar(
+            [term.coefficient for term in terms], places, xerr=errors, fmt="o", label="This log, 95% interval"
+        )
+        paper = [float(_PAPER[name][column].rstrip("*")) for name in names]
+        axes.plot(paper, np.arange(len(names)) + 0.2, "x", color="0.35", label="Paper")
+        axes.set(title=fit.title, yticks=range(len(names)), yticklabels=names, ylim=(len(names) + 0.6, -0.6))
+    figure.axes[0].legend(loc="lower left", fontsize="small", frameon=False)
+    figure.supxlabel("Change in probability for one standard deviation", fontsize="medium")
+    figure.savefig(path, dpi=130)
+
+
+def _terms(frame: pd.DataFrame, controls: Sequence[str]) -> pd.DataFrame:
+    """Tone comes first, so that of two terms that are the same, the control is dropped."""
+    terms = {}
+    for name in sorted((name for name in _PAPER if name in frame), key=lambda name: name not in TONE):
+        terms[name] = standardise(np.log1p(frame[name]) if name in _LOGGED else frame[name])
+        if (missing := frame[name].isna()).any():
+            terms[f"{name} missing"] = missing
+    if "city" in frame:
+        cities = frame["city"].fillna(-1)
+        largest = cities.value_counts().sort_index().nlargest(_most_cities(frame))
+        terms |= {f"city {code}": cities == code for code in largest.index}
+    return pd.DataFrame(terms | {name: frame[name] for name in controls})
+
+
+def _most_cities(frame: pd.DataFrame) -> int:
+    return min(max(_MOST_CITY_CELLS // len(frame), 1), _MOST_CITIES)
+
+
+def _notes(frame: pd.DataFrame) -> list[str]:
+    notes = []
+    if lacking := [column for name, column in _COLUMN_OF.items() if name not in frame]:
+        notes.append(f"The log lacks {', '.join(lacking)}, so what depends on that is left out.")
+    for name in ("age", "days_since_signup"):
+        if name in frame and (missing := frame[name].isna().sum()):
+            notes.append(f"{missing:,} messages lack {_COLUMN_OF[name]}, and get the mean and a dummy.")
+    if "city" in frame and frame["city"].nunique() > _most_cities(frame) + 1:
+        notes.append(f"The {_most_cities(frame)} largest cities have a dummy each, and the rest share one.")
+    if late := int((frame["time"] > frame["time"].max() - DAY).sum()):
+        notes.append(f"{late:,} messages are from the log's last day, and may have had a reply that it does not show.")
+    if "first_trip" in frame and (after := int((frame["days_to_first_trip"] < 0).sum())):
+        notes.append(f"{after:,} messages came after the driver's first trip, and count as not followed by one.")
+    return notes

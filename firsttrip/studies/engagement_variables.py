@@ -1,0 +1,58 @@
+"""The variables of Study 1 (Wang et al. 2020, sections 4.1 and 4.2): one row to each agent message."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from firsttrip.corpora.log import Log
+from firsttrip.errors import InputError
+
+DAY = 86_400
+
+Score = Callable[[Sequence[str]], np.ndarray]
+
+
+def variables(log: Log, score: Score) -> pd.DataFrame:
+    """Raw values, in order of driver and time. A column that the log cannot give is left out.
+
+    A window includes its last moment. A driver's message at the very time of the agent's counts as earlier.
+    """
+    if not log.by_agent.any():
+        raise InputError("The log has no message whose sender is agent.")
+    order = np.lexsort((log.text.codes, log.by_agent, log.time, log.driver.codes))
+    driver, time, by_agent = log.driver.codes[order], log.time[order], log.by_agent[order]
+    next_written = pd.Series(np.where(by_agent, np.nan, time)).groupby(driver).bfill().to_numpy()
+    written_before = pd.Series(~by_agent).groupby(driver).cumsum().to_numpy()
+    used, text = np.unique(log.text.codes[order][by_agent], return_inverse=True)
+    texts = [log.text.names[code] for code in used]
+    politeness, positivity = score(texts)[text].T
+    sent = time[by_agent]
+    frame = pd.DataFrame(
+        {
+            "driver": driver[by_agent],
+            "time": sent,
+            "text": pd.Categorical.from_codes(text, texts),
+            "response": next_written[by_agent] - sent <= DAY,
+            "driver_messages": written_before[by_agent],
+            "length": np.array([len(each) for each in texts])[text],
+            "politeness": politeness,
+            "positivity": positivity,
+        }
+    )
+    about = {name: _filled(values[order], driver)[by_agent] for name, values in log.about.items()}
+    for name in ("age", "city"):
+        if name in about:
+            frame[name] = about[name]
+    if "signup_time" in about:
+        frame["days_since_signup"] = np.maximum(sent - about["signup_time"], 0) / DAY
+    if "first_trip_time" in about:
+        frame["days_to_first_trip"] = (about["first_trip_time"] - sent) / DAY
+        frame["first_trip"] = frame["days_to_first_trip"].between(0, 7)
+    return frame
+
+
+def _filled(values: np.ndarray, driver: np.ndarray) -> np.ndarray:
+    """What is known of a driver may stand in only one of their rows."""
+    series = pd.Series(values)
+    return series.fillna(series.groupby(driver).transform("first")).to_numpy()

@@ -1,0 +1,176 @@
+"""Who may call the pages' routes, and how much."""
+
+import io
+import json
+import time
+import urllib.request
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from PIL import Image
+
+from benchmarks.sms.deployment import STAFF_TOKEN
+from benchmarks.sms.servers import wait_for
+from benchmarks.sms.twilio_stand_in import request
+from firsttrip.messaging.tokens import Tokens
+
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Visitor:
+    def __init__(self, deployment, **session):
+        self.url = deployment.url
+        self.headers = {"X-Forwarded-For": f"10.0.{uuid.uuid4().int % 250}.{uuid.uuid4().int % 250}"}
+        self.token = json.loads(self.call("/chat/session", session)[1])["token"]
+        self.headers["Authorization"], self.id = f"Bearer {self.token}", self.token.split(".")[0]
+
+    def call(self, path, body=None):
+        return request(self.url + path, json.dumps(body).encode() if isinstance(body, dict) else body, self.headers)
+
+    def state(self):
+        return json.loads(self.call("/chat/state")[1])
+
+    def say(self, text, **more):
+        assert self.call("/chat/messages", {"id": uuid.uuid4().hex, "text": text, **more})[0] == 202
+        return wait_for(lambda: not (state := self.state())["typing"] and state["messages"])[-1]["text"]
+
+
+@pytest.fixture
+def visitor(deployment):
+    return Visitor(deployment)
+
+
+@pytest.fixture(scope="module")
+def staff(deployment):
+    origin = {"Origin": deployment.url}
+    login = urllib.request.Request(f"{deployment.url}/staff/login", json.dumps({"token": STAFF_TOKEN}).encode(), origin)
+    with DIRECT.open(login) as answer:
+        cookie = answer.headers["Set-Cookie"]
+    assert "HttpOnly" in cookie and "SameSite=Strict" in cookie
+
+    def call(path, body=None, **headers):
+        data = None if body is None else json.dumps(body).encode()
+        return request(f"{deployment.url}/staff/api{path}", data, {"Cookie": cookie.split(";")[0], **origin, **headers})
+
+    return call
+
+
+def png():
+    Image.new("RGB", (40, 30)).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def test_one_driver_is_refused_anothers_history_and_photos(deployment, visitor, staff):
+    visitor.say("hi, my password is quokka")
+    assert visitor.call("/chat/photos?id=1", png())[0] == 202
+    photo = f"/photos/{visitor.id}/0"
+    assert wait_for(lambda: staff(photo)[0] == 200)
+    other = Visitor(deployment)
+    assert b"quokka" not in other.call(f"/chat/state?driver_id={visitor.id}")[1]
+    assert other.call("/chat/messages", {"id": "1", "text": "hi", "driver_id": visitor.id})[0] == 400
+    assert other.call("/chat/session", {"link": visitor.token})[0] == 401
+    other.headers["Cookie"] = f"firsttrip_staff={other.token}"
+    assert [each.call(f"/staff/api{photo}")[0] for each in (visitor, other)] == [401, 401]
+    for forged in (other.token.replace(other.id, visitor.id), visitor.id, "+15125550101"):
+        other.headers["Authorization"] = f"Bearer {forged}"
+        assert other.call("/chat/state")[0] == 401
+
+
+@pytest.mark.parametrize(
+    "action", ["take-over", "hand-back", "handled", "messages", "decisions", "corrections", "suggestion"]
+)
+def test_desk_actions_need_the_login_and_the_desks_own_origin(deployment, visitor, staff, action):
+    visitor.say("hi")
+    path = f"/drivers/{visitor.id}/{action}"
+    refused = [
+        staff(path, {}, **headers)[0] for headers in ({"Cookie": ""}, {"Origin": "https://example.org"}, {"Origin": ""})
+    ]
+    assert refused == [401, 403, 403]
+    assert staff(path, {})[0] in (200, 400)
+
+
+def test_guessing_the_staff_token_is_soon_refused(deployment):
+    headers = {"Origin": deployment.url, "X-Forwarded-For": "10.1.1.1"}
+    statuses = [request(f"{deployment.url}/staff/login", b'{"token": "a"}', headers)[0] for _ in range(12)]
+    assert (statuses[0], statuses[-1]) == (401, 429)
+
+
+def test_only_listed_origins_may_embed_the_chat_and_none_the_desk(deployment):
+    policies = [DIRECT.open(deployment.url + path).headers["Content-Security-Policy"] for path in ("/", "/staff")]
+    assert [policy.split("frame-ancestors ")[1] for policy in policies] == ["'self' https://www.example.com", "'none'"]
+
+
+def test_an_old_link_has_expired(deployment, visitor, monkeypatch):
+    visitor.say("hi")
+    monkeypatch.setenv("FIRSTTRIP_HOME", str(deployment.home))
+    statuses, real = [], time.time()
+    for minutes in (59, 61):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda minutes=minutes: real - 60 * minutes)
+            link = Tokens().sign("link", visitor.id)
+        statuses.append(visitor.call("/chat/session", {"link": link})[0])
+    assert statuses == [201, 401]
+
+
+def test_a_message_sent_before_the_question_showed_does_not_answer_it(deployment, visitor):
+    for text in ("hi", "austin"):
+        visitor.say(text)
+    seen = visitor.state()["messages"][-1]["id"]
+    for _ in range(2):
+        visitor.say("yes", seen=seen)
+    assert [answer.step for answer in deployment.store.driver(visitor.id).answers] == ["age"]
+
+
+def test_uploads_are_limited_by_size_and_real_type(visitor):
+    assert visitor.call("/chat/photos?id=1", b"<svg onload=alert(1)>")[0] == 400
+    assert visitor.call("/chat/photos?id=2", png() + bytes(20_000_000))[0] in (413, 0)
+    assert visitor.state()["messages"] == []
+
+
+def test_a_flood_is_refused_and_leaves_little_work_ahead_of_others(deployment, visitor):
+    with ThreadPoolExecutor(8) as pool:
+        flood = pool.map(lambda n: visitor.call("/chat/messages", {"id": str(n), "text": f"hi {n}"})[0], range(400))
+        assert "Which city" in Visitor(deployment).say("hello").replace("which", "Which")
+        statuses = list(flood)
+    assert set(statuses) == {202, 429}
+    assert statuses.count(202) < 50
+
+
+def test_what_comes_while_staff_have_the_conversation_is_kept_and_told_afterwards(deployment, phone, staff):
+    phone.reach("license")
+    path = f"/drivers/{phone.id}"
+    staff(f"{path}/take-over", {})
+    phone.send("here", "image/png")
+    assert phone.gets_nothing_more()
+    assert staff(f"/photos/{phone.id}/0")[1].startswith(b"\xff\xd8")
+    approval = {"id": "1", "type": "document_approved", "step": "license", "photo": 0}
+    assert [staff(f"{path}/decisions", approval | {"photos": seen})[0] for seen in (0, 1)] == [409, 200]
+    for _ in range(2):
+        staff(f"{path}/messages", {"id": "1", "text": "That looks fine."})
+    assert phone.read() == "that looks fine."
+    staff(f"{path}/hand-back", {})
+    assert "has verified your driver's license" in phone.read()
+    assert phone.read().endswith("vehicle registration?")
+    phone.send("STOP")
+    assert phone.gets_nothing_more()
+    assert staff(f"{path}/messages", {"id": "2", "text": "Come back."})[0] == 400
+
+
+def test_each_message_records_its_arm_its_scores_and_its_source(deployment, visitor):
+    visitor.say("hi")
+    columns = "arm, target, politeness, positivity, wording"
+    ((arm, target, *scores, wording),) = deployment.sql(
+        f"SELECT {columns} FROM outbox WHERE driver_id = :id", id=visitor.id
+    )
+    assert (arm, json.loads(target)) == ("warm", {"politeness": 0.8, "positivity": 0.25})
+    assert all(0 <= score <= 1 for score in scores)
+    assert [part["source"] for part in json.loads(wording)] == ["model", "model"]
+
+
+def test_the_desk_is_off_without_a_token(monkeypatch):
+    from firsttrip.gateway.login import staff_token
+
+    monkeypatch.setenv("FIRSTTRIP_STAFF_TOKEN", "")
+    with pytest.raises(Exception, match="desk is off"):
+        staff_token()

@@ -1,0 +1,130 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import LocalCluster
+
+from benchmarks.simulated_log import PLANTED, agent_texts, simulate
+from firsttrip.corpora.log import read_log
+from firsttrip.errors import InputError
+from firsttrip.social.bulk import score_texts
+from firsttrip.studies import engagement, engagement_public
+from firsttrip.studies.engagement_variables import variables
+from firsttrip.studies.regression import regress
+
+SMALL = """driver_id,sender,time,text,age,city,signup_time,first_trip_time
+a,agent,2026-03-01T12:00:00Z,Hello?,30,Austin,2026-02-27T12:00:00Z,2026-03-08T06:00:00-06:00
+a,driver,2026-03-02T07:00:00-05:00,hi,,,,
+a,agent,2026-03-02T12:00:00Z,Send it.,,,,
+a,driver,2026-03-03T13:00:01+01:00,ok,,,,
+a,agent,2026-03-09 00:00,Congrats!,,,,
+b,agent,2026-03-01T12:00:00Z,Hello?,,AUSTIN ,2026-03-01T00:00:00Z,2026-03-08T12:00:01Z
+"""
+
+
+@pytest.fixture(scope="module")
+def scored():
+    texts = sorted(set(agent_texts(3000, np.random.default_rng(0))))
+    return dict(zip(texts, score_texts(texts), strict=True))
+
+
+def simulated(scored, seed, messages=700):
+    random = np.random.default_rng(seed)
+    texts = random.choice([*scored], messages).tolist()
+    return simulate(texts, np.array([scored[text] for text in texts]), messages // 6, random)
+
+
+def frame_of(path, scored, headings=None):
+    return variables(read_log(path, headings), lambda texts: np.array([scored[text] for text in texts]))
+
+
+def test_the_regression_gives_plms_grunfeld_coefficients(corpora):
+    data = pd.read_csv(corpora / "reference" / "grunfeld.csv")
+    terms = regress(data["inv"].to_numpy(), data[["value", "capital"]], data["firm"].to_numpy(), clustered=False)
+    published = [(-57.834415, 28.898935), (0.109781, 0.010493), (0.308113, 0.017180)]
+    assert np.array([(term.coefficient, term.std_error) for term in terms]) == pytest.approx(
+        np.array(published), abs=1e-6
+    )
+
+
+def test_the_variables_at_the_edges_of_their_windows_and_across_zones(write):
+    frame = variables(read_log(write(SMALL)), score_texts)
+    assert frame["response"].tolist() == [True, False, False, False]  # at 24 hours, and a second past them
+    assert frame["first_trip"].tolist() == [True, True, False, False]  # at 7 days, within, after, and a second past
+    assert frame["driver_messages"].tolist() == [0, 1, 2, 0]
+    assert frame["days_since_signup"].tolist() == [2, 3, 9.5, 0.5]
+    assert frame["length"].tolist() == [6, 8, 9, 6]
+    assert frame["age"].fillna(0).tolist() == [30, 30, 30, 0]
+    assert frame["city"].nunique() == 1
+    assert frame["positivity"].tolist() == [0, 0, 1, 0]
+
+
+def test_the_intervals_cover_the_planted_values(scored, tmp_path):
+    covered = []
+    for seed in range(200):
+        simulated(scored, seed).drop(columns="first_trip_time").to_csv(tmp_path / "log.csv")
+        terms = {
+            term.term: term for term in engagement.fit(frame_of(tmp_path / "log.csv", scored), 1, "response").terms
+        }
+        covered.append(
+            [abs(terms[name].coefficient - true) <= 1.96 * terms[name].std_error for name, true in PLANTED.items()]
+        )
+    print("covered:", np.mean(covered, axis=0))
+    assert all(0.92 <= share <= 0.98 for share in np.mean(covered, axis=0))
+
+
+def test_every_format_and_spelling_gives_the_same_variables(scored, tmp_path):
+    log = simulated(scored, 0)
+    log.to_csv(tmp_path / "clean.csv", index=False)
+    clean = frame_of(tmp_path / "clean.csv", scored)
+    saved = log.sample(frac=1, random_state=0).rename(columns={"time": "Sent At"}).rename(columns=str.title)
+    saved["Sender"] = saved["Sender"].str.upper()
+    saved.to_parquet(tmp_path / "log.parquet")
+    saved.to_excel(tmp_path / "log.xlsx", startrow=2)
+    saved.to_json(tmp_path / "log.jsonl", orient="records", lines=True)
+    saved.to_csv(tmp_path / "log.tsv", sep="\t", date_format="%m/%d/%Y %I:%M:%S %p")
+    (tmp_path / "log.csv").write_text("Messages\n\n" + saved.to_csv(sep=";", date_format="%d.%m.%Y %H:%M:%S") + ";;\n")
+    for path in tmp_path.glob("log.*"):
+        pd.testing.assert_frame_equal(frame_of(path, scored, {"time": "sent at"}), clean, obj=path.name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("b,agent", "b,bot", "line 7: sender must be one of"),
+        ("b,agent", ",agent", "line 7: driver_id is empty"),
+        ("b,agent", "1.51255E+10,agent", "lost digits"),
+        ("2026-03-09 00:00", "", "line 6: time is empty"),
+        ("2026-03-09 00:00", "03/09/2026", "line 6: cannot tell day from month"),
+        (",30,", ",thirty,", "line 2: age must be a number"),
+        ("Hello", "Hi", "too few"),
+    ],
+)
+def test_a_bad_log_names_the_cause(write, old, new, cause):
+    with pytest.raises(InputError, match=cause):
+        engagement.analyse(variables(read_log(write(SMALL.replace(old, new))), score_texts))
+
+
+def test_the_command_prints_each_model_and_says_what_the_log_lacks(scored, firsttrip, tmp_path):
+    simulated(scored, 1, 6000).drop(columns="age").to_csv(tmp_path / "log.csv")
+    process = firsttrip("study", "engagement", tmp_path / "log.csv", "--json", "-o", tmp_path)
+    found = {(row["model"], row["outcome"]): row for row in json.loads(process.stdout) if row["term"] == "politeness"}
+    assert [*found] == [(1, "response"), (1, "first_trip"), (2, "response"), (3, "response")]
+    assert found[1, "response"]["coefficient"] == pytest.approx(PLANTED["politeness"], abs=0.02)
+    assert found[1, "response"]["std_error"] < found[2, "response"]["std_error"] < found[3, "response"]["std_error"]
+    assert "The log lacks age," in process.stderr
+    assert (tmp_path / "coefficients.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_cores_and_a_cluster_score_alike():
+    texts = agent_texts(4500, np.random.default_rng(0))
+    alone = score_texts(texts, workers=1)
+    assert np.array_equal(score_texts(texts, workers=2), alone)
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        assert np.array_equal(score_texts(texts, scheduler=cluster.scheduler_address), alone)
+
+
+def test_the_spotify_log_is_the_size_that_its_source_gives(corpora):
+    fit = engagement_public.spotify(corpora, lambda texts: np.random.default_rng(0).random((len(texts), 2))).fits[0]
+    assert (fit.messages, fit.drivers) == pytest.approx((10_986, 6_873), rel=0.02)
