@@ -9,7 +9,7 @@ chat: install
 	@.venv/bin/firsttrip shell $(ARGS)
 
 test: install
-	.venv/bin/pytest $(ARGS)
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: install
 	.venv/bin/ruff check .

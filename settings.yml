@@ -77,37 +77,44 @@ steps:
     kind: consent
     name: background check consent
     mentions: [consent, agree, background check]
+    questions: [faq_background_time, faq_background_scope, faq_record, faq_privacy]
     needs: [experience]
   - id: license
     kind: document
     name: driver's license
     mentions: [license, licence, lisence, liscense, dl]
+    questions: [faq_upload, faq_out_of_state, faq_temporary_license]
     needs: [experience]
   - id: registration
     kind: document
     name: vehicle registration
     mentions: [registration, reg, rego]
+    questions: [faq_upload, faq_registration]
     needs: [experience]
   - id: insurance
     kind: document
     name: proof of insurance
     mentions: [insurance, insurence, ins, policy]
+    questions: [faq_upload, faq_insurance_rules]
     needs: [experience]
   - id: inspection
     kind: task
     name: car inspection
     mentions: [inspection, inspected]
+    questions: [faq_inspection_where, faq_inspection_cost, faq_inspection_checks, faq_inspection_failed]
     needs: [registration]
     per_city: true
   - id: profile_photo
     kind: document
     name: profile photo
     mentions: [profile, selfie, headshot, my photo, my picture]
+    questions: [faq_upload, faq_photo]
     needs: [experience]
   - id: city_test
     kind: task
     name: city test
     mentions: [test, quiz, exam]
+    questions: [faq_test, faq_test_retake]
     needs: [experience]
     per_city: true
   - id: approval

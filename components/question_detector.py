@@ -13,7 +13,7 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.training_data.message import Message
 
 from firsttrip import yesno
-from firsttrip.intents.clauses import LONGEST_MESSAGE
+from firsttrip.intents.clauses import LONGEST_MESSAGE, Clause
 
 
 @DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.INTENT_CLASSIFIER, is_trainable=False)
@@ -44,7 +44,7 @@ class QuestionDetector(GraphComponent):
             message.set("pending_question", self._pending(tracker) if tracker else None, add_to_output=True)
             for clause in message.get("clauses") or []:
                 if self._detect(clause["text"]).yes_no_question:
-                    clause.update(yes_no_question=True, asks=True, may_answer=False)
+                    clause.update(vars(Clause(**clause).as_yes_no_question()))
         return messages
 
     def _pending(self, tracker: DialogueStateTracker) -> str | None:

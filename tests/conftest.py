@@ -18,12 +18,25 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture stay with one worker."""
+    shared = {"intents": "onboarding"}
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(shared.get(folder, folder)))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("FIRSTTRIP_") and name != "FIRSTTRIP_CORPORA"]:
             patch.delenv(name)
         patch.setenv("FIRSTTRIP_HOME", str(folder := tmp_path_factory.mktemp("home")))
+        # The workers of one run train Rasa's model once between them.
+        run = tmp_path_factory.getbasetemp().parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+        (run / "trained").mkdir(exist_ok=True)
+        (folder / "rasa-models").symlink_to(run / "trained")
         patch.setenv("RASA_TELEMETRY_ENABLED", "false")
         yield folder
 

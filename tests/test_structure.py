@@ -27,6 +27,9 @@ def imports(file):
         ("firsttrip.components", ()),
         ("firsttrip.studies", ("studies", "cli")),
         ("firsttrip.cli", ("cli", "__main__.py")),
+        ("firsttrip.gateway", ("gateway", "cli")),
+        ("firsttrip.desk", ("desk", "gateway", "cli")),
+        ("firsttrip.messaging", ("messaging", "desk", "experiments", "gateway", "cli")),
     ],
 )
 def test_imports_point_one_way(module, allowed_in):
@@ -39,14 +42,16 @@ def test_imports_point_one_way(module, allowed_in):
 
 
 def test_serving_loads_no_training_code():
-    serving = "import firsttrip.nlg.server, firsttrip.onboarding.conversation, firsttrip.cli.main"
+    serving = (
+        "import firsttrip.nlg.server, firsttrip.onboarding.conversation, firsttrip.gateway.app, firsttrip.cli.main"
+    )
     check = "import sys; print([name for name in ('tensorflow', 'rasa', 'onnx') if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", f"{serving}; {check}"], text=True).strip() == "[]"
 
 
 @pytest.mark.parametrize(
     ("name", "megabytes"),
-    [("interpreter", 90), ("generator", 35), ("detector", 25), ("sentences", 25), ("politeness", 5)],
+    [("interpreter", 90), ("generator", 35), ("detector", 25), ("sentences", 25), ("politeness", 5), ("opt_outs", 1)],
 )
 def test_each_model_has_a_card_and_keeps_to_its_budget(name, megabytes):
     assert "Licence" in (paths.MODELS / name / "README.md").read_text()

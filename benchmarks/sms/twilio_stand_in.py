@@ -1,6 +1,7 @@
 """A loopback stand-in for Twilio: its Messages API, its signed webhooks, and its handling of keywords."""
 
 import base64
+import io
 import json
 import threading
 import time
@@ -62,7 +63,13 @@ class StandIn(ThreadingHTTPServer):
         return account | {"TWILIO_API_URL": api, "FIRSTTRIP_PUBLIC_URL": self.public_url}
 
     def add(self, direction: str, sender: str, to: str, body: str, **more: Any) -> Message:
-        message = {"sid": f"SM{uuid.uuid4().hex}", "direction": direction, "from": sender, "to": to, "body": body}
+        message: Message = {
+            "sid": f"SM{uuid.uuid4().hex}",
+            "direction": direction,
+            "from": sender,
+            "to": to,
+            "body": body,
+        }
         status = "received" if direction == "inbound" else "queued"
         message |= {"status": status, "error_code": None, "time": time.time(), "date_created": formatdate(), **more}
         self.messages.append(message)
@@ -132,7 +139,9 @@ class _Api(BaseHTTPRequestHandler):
         if "/Media/" in path:
             self.send_response(200)
             self.end_headers()
-            return Image.new("RGB", (64, 48), "teal").save(self.wfile, "PNG")
+            Image.new("RGB", (64, 48), "teal").save(photo := io.BytesIO(), "PNG")
+            self.wfile.write(photo.getvalue())
+            return None
         since = datetime.fromisoformat(
             query.get("DateSent>", "2000-01-01T00:00:00Z").replace("Z", "+00:00")
         ).timestamp()

@@ -1,6 +1,7 @@
 """Train when the project has changed, start the servers that Rasa needs, and stop them all again."""
 
 import ctypes
+import fcntl
 import hashlib
 import json
 import os
@@ -140,15 +141,19 @@ class Launcher(ExitStack):
         return 0
 
     def train(self) -> None:
-        if self.model.exists():
-            return
+        self.model.parent.mkdir(exist_ok=True)
+        with (self.model.parent / "training.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # another launcher may be training the same model
+            if not self.model.exists():
+                self._train()
+
+    def _train(self) -> None:
         console.print("Training the Rasa model, which takes about a minute. It is kept until the project changes.")
         scratch = self._scratch
         with console.status("Training"):
             status = self.start("train", "rasa", "train", "--out", scratch, "--fixed-model-name", "model").wait()
         if status or not (scratch / "model.tar.gz").exists():
             raise self._failure("train")
-        self.model.parent.mkdir(exist_ok=True)
         shutil.move(scratch / "model.tar.gz", self.model)
 
     def _log(self, name: str) -> IO[bytes]:

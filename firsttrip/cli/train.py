@@ -28,11 +28,19 @@ def interpreter(
     output: Destination = None,
     encoder: Encoder = None,
     teacher: Annotated[bool, typer.Option(help="Distil from a larger model, which takes most of the time.")] = True,
+    add: Annotated[
+        list[Path] | None, typer.Option(help="Labelled pairs to teach the shipped model, in place of a full run.")
+    ] = None,
 ) -> None:
     """The answer interpreter."""
-    from firsttrip.yesno.train_interpreter import STUDENT, TEACHER, train
+    from firsttrip.yesno.pairs import read_pairs
+    from firsttrip.yesno.train_interpreter import STUDENT, TEACHER, top_up, train
 
-    train(corpora, folder := _folder(output, "interpreter"), encoder or STUDENT, TEACHER if teacher else None)
+    folder = _folder(output, "interpreter")
+    if add:
+        top_up(corpora, paths.MODELS / "interpreter", [pair for path in add for pair in read_pairs(path)], folder)
+    else:
+        train(corpora, folder, encoder or STUDENT, TEACHER if teacher else None)
     print(folder)
 
 

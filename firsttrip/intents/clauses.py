@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from firsttrip.intents.classifier import Guess, IntentClassifier
 from firsttrip.sentences import split_sentences
 from firsttrip.yesno.plain import plain
 
 UNSURE = "nlu_fallback"
+ANSWERS = ("answer", "affirm", "deny", "correct_answer")
 LONGEST_MESSAGE = 1600  # characters, as in one SMS
 
 _MOST_SENTENCES = 8
+_SURELY_AN_ANSWER = 0.9
+_WORTH_KEEPING = 0.02
 _AUXILIARY = r"(?:can|could|do|does|did|is|are|was|will|would|should|am|may|have|has)"
 _WH_QUESTION = (
     r"(?:how (?:long|much|many|old|soon|often|come)|(?:what|where|when|how|who)['’]?s"
@@ -29,7 +32,10 @@ _SETS_UP_QUESTION = re.compile(r"\W*(?:(?:but|and|so) )?(?:if|when|once|after|be
 
 @dataclass(frozen=True)
 class Clause:
-    """`asks` is true of any question, and `may_answer` of a statement that could answer one."""
+    """`asks` is true of any question, and `may_answer` of a statement that could answer one.
+
+    `odds` holds the likeliest intents' probabilities, for whoever knows the context to choose among.
+    """
 
     text: str
     intent: str
@@ -37,6 +43,13 @@ class Clause:
     asks: bool
     may_answer: bool
     yes_no_question: bool = False
+    odds: dict[str, float] = field(default_factory=dict)
+
+    def as_yes_no_question(self) -> "Clause":
+        """Once the detector has found one in it. "Did that already" only starts like a question."""
+        if not self.asks and self.intent in ANSWERS and self.confidence >= _SURELY_AN_ANSWER:
+            return self
+        return replace(self, yes_no_question=True, asks=True, may_answer=False)
 
 
 @dataclass(frozen=True)
@@ -44,7 +57,7 @@ class ClauseReader:
     """An intent counts when its probability reaches `threshold` and an example of it is at least `likeness` alike."""
 
     classifier: IntentClassifier
-    answer_intents: Collection[str] = ("answer", "affirm", "deny", "correct_answer")
+    answer_intents: Collection[str] = ANSWERS
     small_talk: Collection[str] = ("greet", "thank", "acknowledge", "complain", "goodbye")
     threshold: float = 0.5
     likeness: float = 0.5
@@ -84,7 +97,9 @@ class ClauseReader:
         answers = sum(guess.probabilities.get(intent, 0.0) for intent in self.answer_intents)
         intent = guess.intent if self._is_sure(guess) else UNSURE
         may_answer = not asks and (answers >= 0.25 or (intent == UNSURE and guess.intent != "other_language"))
-        return Clause(text, intent, guess.confidence, asks, may_answer)
+        is_familiar = asks and guess.likeness >= self.likeness
+        odds = {name: each for name, each in guess.probabilities.items() if is_familiar and each >= _WORTH_KEEPING}
+        return Clause(text, intent, guess.confidence, asks, may_answer, odds=odds)
 
     def _is_sure(self, guess: Guess) -> bool:
         own_words = guess.intent in (*self.answer_intents, "out_of_scope", "other_language")

@@ -27,7 +27,8 @@ def messages(connection: Connection, driver_id: str, unsent_too: bool = False) -
     for row in connection.execute(sent.limit(MOST_MESSAGES)):
         sender, text = "staff" if row.kind == "staff" else "assistant", without_links(row.body or row.text)
         found.append({"id": row.id, "sender": sender, "text": text, **_common(row, row.sent_at or row.due_at)})
-    return sorted(reversed(found), key=lambda message: (message["time"], message["sender"] != "driver"))
+    found.reverse()  # messages of one millisecond keep their order
+    return sorted(found, key=lambda message: (message["time"], message["sender"] != "driver"))
 
 
 def checklist(driver: Driver, settings: Settings) -> list[dict[str, Any]]:

@@ -23,7 +23,20 @@ class Dropout:
 
 
 def dense(weights: Tensors, name: str, values: tf.Tensor) -> tf.Tensor:
-    return tf.matmul(values, weights[f"{name}.kernel"]) + weights[f"{name}.bias"]
+    multiply = tf.matmul if values.shape.rank == 2 else _multiply_sequences
+    return multiply(values, weights[f"{name}.kernel"]) + weights[f"{name}.bias"]
+
+
+@tf.custom_gradient
+def _multiply_sequences(values: tf.Tensor, kernel: tf.Tensor) -> tuple[tf.Tensor, object]:
+    """TensorFlow's own gradient builds the kernel's once for each row of the batch, and is several times slower."""
+
+    def gradients(upstream: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        rows, flat = tf.reshape(values, [-1, kernel.shape[0]]), tf.reshape(upstream, [-1, kernel.shape[1]])
+        of_values = tf.reshape(tf.matmul(flat, kernel, transpose_b=True), tf.shape(values))
+        return tf.ensure_shape(of_values, values.shape), tf.matmul(rows, flat, transpose_a=True)
+
+    return tf.matmul(values, kernel), gradients
 
 
 def new_dense(name: str, inputs: int, outputs: int, random: np.random.Generator) -> Arrays:

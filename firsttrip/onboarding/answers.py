@@ -1,11 +1,16 @@
 """Decide which one question, if any, a message answers, and record that."""
 
+import re
+
 from firsttrip.onboarding import consent, mentions
 from firsttrip.onboarding.city import take_city
 from firsttrip.onboarding.photos import take_photos
 from firsttrip.onboarding.settings import Step
 from firsttrip.onboarding.turn import PERSON, Turn
 from firsttrip.yesno import Reading, rules
+
+# "Actually I've only had my license 6 months" names the open step, and is about an earlier one.
+_REVISES_A_SPAN = re.compile(r"(?:actually|wait|oh|oops|sorry)\b.*\b(?:weeks|months|year)\b(?! ago)", re.I)
 
 
 def take_answer(turn: Turn) -> bool:
@@ -26,7 +31,7 @@ def take_second_thought(turn: Turn, answered: str | None) -> bool:
 
 def _take_step(turn: Turn) -> bool:
     step, statement = turn.open_step, turn.heard.statement
-    if turn.heard.has("correct_answer") and _take_correction(turn):
+    if (turn.heard.has("correct_answer") or _REVISES_A_SPAN.match(statement)) and _take_correction(turn):
         return True
     if not statement:
         return False

@@ -75,9 +75,11 @@ def _converse(turn: Turn) -> None:
         ask_next(turn)
         return
     was_open = driver.open_question
+    helped_with = [answer.step for answer in driver.answers[-1:] if answer.value == "no"]
+    topics = [step for step in turn.steps if step.id in (was_open, *helped_with)]
     unseen = heard.seen if heard.seen and heard.seen.question != was_open else None
     settled = _take_early_text(turn, unseen.question) if unseen else take_answer(turn)
-    asked = answer_questions(turn, settled)
+    asked = answer_questions(turn, settled, topics)
     if heard.has("ask_person") or driver.person_requested_at == turn.time:
         driver.person_requested_at = turn.time
         turn.say("person_requested")

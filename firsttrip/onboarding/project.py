@@ -63,6 +63,9 @@ class Project:
         needed = [*_GENERAL.split(), *_WITH_CITY.split(), *_WITH_ARGUMENTS]
         needed += [f"{part}_{step.id}" for step in asked for part in ("ask", "help")]
         needed += [intent for intent in self.responses.intents if intent.startswith("faq_")]
+        for step in self.settings.steps:
+            for intent in set(step.questions) - set(self.responses.intents):
+                yield f"intents lacks {intent}, which the questions of {step.id} in settings.yml name"
         for name in needed:
             if not any(variation.get("text", "").strip() for variation in self.responses.choose(f"utter_{name}")):
                 yield f"responses.utter_{name} is missing, or has no text that is free of channel and condition"

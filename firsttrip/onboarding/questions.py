@@ -1,21 +1,28 @@
 """Answer what a driver asks."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from firsttrip.intents.clauses import UNSURE, Clause
 from firsttrip.onboarding import mentions, standing
+from firsttrip.onboarding.settings import Step
 from firsttrip.onboarding.turn import Turn
 from firsttrip.yesno import Reading
 
 _MOST_ANSWERS = 3
+_ON_TOPIC = 10  # how much likelier a question is when its step is at hand
 _TAKE_THE_WHOLE_STATEMENT = ("noted_city", "noted_consent", "photo_filed", "photo_unfiled", "reopen")
 _SURE_LEAD, _SURE_OF_NUMBERS = 0.97, 0.99
 # A yes or no could mislead here: "can't I?" and "A or B?" have no clear yes.
 _NO_LEAD = re.compile(r"\b(?:not|no|never|without|or|\w+n['’]t|cant|dont|wont|isnt|doesnt|arent)\b", re.I)
 
 
-def answer_questions(turn: Turn, settled: bool) -> bool:
-    """Whether anything was asked. `settled` says that the message's statement was taken as an answer."""
+def answer_questions(turn: Turn, settled: bool, topics: Sequence[Step]) -> bool:
+    """Whether anything was asked. `settled` says that the message's statement was taken as an answer.
+
+    `topics` are the steps that the assistant had just spoken of.
+    """
     before = len(turn.replies)
     if turn.driver.city and (postponed := turn.driver.postponed_intent):
         turn.driver.postponed_intent = None
@@ -25,7 +32,7 @@ def answer_questions(turn: Turn, settled: bool) -> bool:
     if turn.heard.photos or any(map(turn.has_said, _TAKE_THE_WHOLE_STATEMENT)):
         clauses = [clause for clause in clauses if clause.asks]
     answered: set[str] = set()
-    for clause in clauses:
+    for clause in (_in_context(turn, clause, topics) for clause in clauses):
         if clause.intent not in answered and len(answered) < _MOST_ANSWERS and _answer(turn, clause):
             answered.add(clause.intent)
     return len(turn.replies) > before
@@ -36,6 +43,17 @@ def lead_for(question: str, reading: Reading) -> str | None:
     needed = _SURE_OF_NUMBERS if re.search(r"\d", question) else _SURE_LEAD
     sure = reading.label != "middle" and reading.probabilities[reading.label] >= needed
     return reading.label if sure and not _NO_LEAD.search(question) else None
+
+
+def _in_context(turn: Turn, clause: Clause, topics: Sequence[Step]) -> Clause:
+    """ "How much is it?" is about the step at hand, unless it names another."""
+    theirs = {intent: clause.odds[intent] for step in topics for intent in step.questions if intent in clause.odds}
+    if not theirs or clause.intent in theirs or mentions.steps_in(clause.text, turn.steps):
+        return clause
+    best = max(theirs, key=theirs.__getitem__)
+    may_yield = clause.intent == UNSURE or clause.intent.startswith("faq_")
+    is_likelier = _ON_TOPIC * theirs[best] > 1 - sum(theirs.values())
+    return replace(clause, intent=best) if may_yield and is_likelier else clause
 
 
 def _answer(turn: Turn, clause: Clause) -> bool:

@@ -40,6 +40,7 @@ class Step(_Strict):
     name: str = Field(min_length=1)
     needs: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()
+    questions: tuple[str, ...] = ()
     per_city: bool = False
 
 

@@ -128,7 +128,8 @@ def load_driver(connection: Connection, driver_id: str) -> Driver | None:
 
     if row is None:
         return None
-    return Driver(**row._mapping, **{table.name: history(table, kind) for table, kind in _HISTORIES.items()})
+    histories: dict[str, Any] = {table.name: history(table, kind) for table, kind in _HISTORIES.items()}
+    return Driver(**row._mapping, **histories)
 
 
 def save_driver(connection: Connection, driver: Driver, before: Driver) -> None:

@@ -88,7 +88,7 @@ def has(frame: pd.DataFrame, pattern: str) -> np.ndarray:
 
 def table_1(study: Study, title: str = "Table 1") -> Table:
     names = dict.fromkeys([*_PAPER, *(term.term for fit in study.fits for term in fit.terms)])
-    rows: list[list[object]] = [[name] for name in names] + [["messages"], ["drivers"]]
+    rows: list[list[object]] = [[name] for name in (*names, "messages", "drivers")]
     for fit in study.fits:
         found, column = {term.term: term for term in fit.terms}, _MODELS.index((fit.model, fit.outcome))
         for row, name in zip(rows, names, strict=False):

@@ -35,8 +35,8 @@ def run(project: Project, split: str) -> list[Table]:
         elif true == "out_of_scope":
             count("Off-topic texts that get an answer", bool(answered))
         elif true == "answer":
-            may_answer = any(c.may_answer and not detector.detect(c.text).yes_no_question for c in clauses)
-            count("Answers that reach the interpreter", may_answer)
+            marked = [c.as_yes_no_question() if detector.detect(c.text).yes_no_question else c for c in clauses]
+            count("Answers that reach the interpreter", any(clause.may_answer for clause in marked))
         else:
             count("Other intents found", any(clause.intent == true for clause in clauses))
         if row["lead"] and true in answered:

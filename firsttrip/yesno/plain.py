@@ -7,6 +7,7 @@ _GREETING = re.compile(
     r"^(?:(?:hi+|hello+|hey+|hiya|heya|howdy|yo|greetings|good (?:morning|afternoon|evening|day))"
     r"(?: there| again| team| guys)? )+"
 )
+_LETTERS = {"y": "yes", "n": "no"}
 _WORD = re.compile(r"\d+(?:[.:/]\d+)+|[^\W_]+")
 
 
@@ -17,4 +18,5 @@ def plain(text: str) -> str:
 
 
 def plain_pair(question: str, answer: str) -> tuple[str, str]:
-    return plain(question), _GREETING.sub("", plain(answer))
+    words = _GREETING.sub("", plain(answer))
+    return plain(question), _LETTERS.get(words, words)

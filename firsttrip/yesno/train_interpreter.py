@@ -85,5 +85,18 @@ def train(corpora: Path, output: Path, encoder: str = STUDENT, teacher: str | No
     calibrate(output, held_out("dev"))
 
 
+def top_up(corpora: Path, base: Path, added: Sequence[Pair], output: Path) -> None:
+    """Teach a saved interpreter some new pairs in minutes. Old ones are replayed, so that it does not forget them."""
+    chance, model, splits = random.Random(0), Transformer.restore(base), circa.read(corpora)
+    kept_out = {pair.plain for pair in (*splits.test, *held_out("dev"), *held_out("test"))}
+    new = [pair for pair in added if pair.plain not in kept_out]
+    old = [written_for_training(), splits.train, list(augmenting.thresholds(len(new) // 3, chance))]
+    replayed = [pair for pairs in old for pair in chance.sample(pairs, min(len(pairs), 2 * len(new)))]
+    texts, targets = _labelled(model, 2 * new + [pair for pair in replayed if pair.plain not in kept_out])
+    schedule = Schedule([np.arange(len(texts))], 4e-5)
+    model.fit(model.examples(texts, targets), schedule, frozen_layers=model.shape.layers // 2).save(output)
+    calibrate(output, held_out("dev"))
+
+
 def _labelled(model: Transformer, pairs: Sequence[Pair]) -> tuple[list[tuple[str, str]], np.ndarray]:
     return [pair.plain for pair in pairs], model.targets([pair.label for pair in pairs], _SMOOTHING)

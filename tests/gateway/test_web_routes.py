@@ -166,11 +166,3 @@ def test_each_message_records_its_arm_its_scores_and_its_source(deployment, visi
     assert (arm, json.loads(target)) == ("warm", {"politeness": 0.8, "positivity": 0.25})
     assert all(0 <= score <= 1 for score in scores)
     assert [part["source"] for part in json.loads(wording)] == ["model", "model"]
-
-
-def test_the_desk_is_off_without_a_token(monkeypatch):
-    from firsttrip.gateway.login import staff_token
-
-    monkeypatch.setenv("FIRSTTRIP_STAFF_TOKEN", "")
-    with pytest.raises(Exception, match="desk is off"):
-        staff_token()

@@ -1,7 +1,6 @@
 """The policy with the real models, without Rasa."""
 
 import uuid
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -23,9 +22,7 @@ class Chat:
         """The names of the responses to the last text."""
         for text in texts:
             clauses = [
-                replace(c, yes_no_question=True, asks=True, may_answer=False)
-                if self.detector.detect(c.text).yes_no_question
-                else c
+                c.as_yes_no_question() if self.detector.detect(c.text).yes_no_question else c
                 for c in self.reader.read(text)
             ]
             self.replies = self.conversation.respond(self.id, Heard(uuid.uuid4().hex, text, clauses))["replies"]
@@ -188,7 +185,7 @@ def test_declining_a_person_returns_to_the_question(chat):
 
 def test_every_common_question_has_its_own_answer(chat):
     texts, intents = read_examples(paths.DATA)
-    examples = {intent: text for text, intent in zip(texts, intents, strict=True) if intent.startswith("faq_")}
+    examples = {intent: texts[intents.index(intent)] for intent in intents if intent.startswith("faq_")}
     assert len(examples) >= 25
     chat.reach("license")
     for intent, text in examples.items():
@@ -245,3 +242,29 @@ def test_a_promise_does_not_bring_every_no_back(chat):
 def test_a_correction_can_be_asked_for(chat):
     chat.reach("inspection")
     assert chat.say("can i change what i said about insurance") == ["reopen", "ask_insurance"]
+
+
+@pytest.mark.parametrize(
+    ("step", "text", "response"),
+    [
+        ("inspection", "how much is that gonna cost me", "faq_inspection_cost"),
+        ("inspection", "is signing up free", "faq_signup_cost"),
+        ("consent", "how long does it take", "faq_background_time"),
+        ("city_test", "what if i fail it", "faq_test_retake"),
+        ("inspection", "what if i fail it", "faq_inspection_failed"),
+        ("city_test", "what if my car fails inspection", "faq_inspection_failed"),
+    ],
+)
+def test_a_question_about_it_is_about_the_open_step(chat, step, text, response):
+    chat.reach(step)
+    assert chat.say(text)[0] == response
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("did that already", "yes"), ("Y", "yes"), ("n", "no"), ("did you get it", None), ("banana", None)],
+)
+def test_short_texts(chat, text, value):
+    chat.reach("profile_photo")
+    chat.say(text)
+    assert chat.answers.get("profile_photo") == value

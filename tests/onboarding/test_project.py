@@ -35,7 +35,12 @@ def edited(tmp_path):
         ("settings.yml", "id: insurance", "id: cover", "domain.yml: responses.utter_ask_cover is missing"),
         ("domain.yml", "  utter_faq_tips:", "  utter_faq_tip:", "responses.utter_faq_tips is missing"),
         ("domain.yml", "new {company} drivers", "new {city} drivers", "utter_welcome uses {city}, which facts"),
-        ("domain.yml", "{reword: false}", "{reword: true}", "utter_disclosure must have one variation, with"),
+        (
+            "domain.yml",
+            'history."\n      metadata: {reword: false}',
+            'history."',
+            "utter_disclosure must have one variation, with",
+        ),
         ("domain.yml", "{news: bad}", "{news: awful}", "metadata.news must be good, neutral or bad"),
     ],
 )

@@ -24,7 +24,10 @@ def say_yes(driver):
 
 def test_the_migrations_build_the_schema(url):
     with Store(url).engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        context = MigrationContext.configure(
+            connection, opts={"include_name": lambda name, *_: name != "sqlite_sequence"}
+        )
+        assert compare_metadata(context, schema.metadata) == []
 
 
 def test_turns_at_once_are_taken_one_by_one_and_each_once(url):

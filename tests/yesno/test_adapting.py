@@ -29,7 +29,7 @@ def test_direct_answers_are_labelled_and_misleading_ones_left_out(log):
 
 def test_adapt_learns_from_a_log_without_labels_or_corpora(firsttrip, interpreter, log, tmp_path, monkeypatch):
     monkeypatch.delenv("FIRSTTRIP_CORPORA", raising=False)
-    process = firsttrip("adapt", log, "--output", tmp_path / "adapted", "--m", 4, "--n", 4)
+    process = firsttrip("adapt", log, "--output", tmp_path / "adapted", "--m", 2, "--n", 14)
     assert process.returncode == 0, process.stderr
     assert "before" in process.stdout
     adapted = AnswerInterpreter(tmp_path / "adapted")
