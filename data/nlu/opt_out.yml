@@ -332,6 +332,221 @@ nlu:
     - stop sending things to my phone
     - i wish to stop all texts
     - no more of these please, take me off
+    - I think it's best if we end our correspondence here.
+    - I'd be grateful not to hear about this again
+    - you've been kind but I would prefer silence from here on
+    - Please don't trouble yourself with checking on me ever again.
+    - it would mean a lot if my phone stayed quiet from now on
+    - I'd appreciate being left out of any future outreach
+    - no hard feelings, i just dont care to be reached anymore
+    - save your reminders for somebody who wants them, i never will
+    - Would it be possible to not be contacted going forward?
+    - i'd love it if this was the last i heard from you
+    - Feel free to forget I ever gave you my number.
+    - lets not keep in touch
+    - I would sooner you didn't write again, if that's alright.
+    - please consider this conversation closed permanently
+    - dont take it personal but i could do without ever hearing from yall
+    - May I ask that you leave this number in peace
+    - ill come to you if i ever want this, until then nothing from your side please
+    - Your messages are no longer welcome.
+    - kindly spare me any further updates
+    - id be happier if these didnt show up on my phone anymore
+    - There is no reason for you to write to me again.
+    - who do i have to ask to never get one of these again
+    - hate to be rude but can this be the final one
+    - I trust I won't be hearing from you after today.
+    - you can cross me off
+    - pretend i never applied and dont look me up again
+    - mute yourself forever please
+    - id like some peace from you people, for good
+    - Please direct your recruiting elsewhere and let me be.
+    - dont wait on me and dont check back either
+    - any chance you could just not reach out, like ever
+    - my phone doesnt need to hear from you again
+    - I am asking nicely to be left alone.
+    - whatever you have scheduled to send me, scrap all of it and send nothing new
+    - please let me go, i dont want the check ins
+    - this is where we part ways, no follow up wanted
+    - i want zero communication from this company
+    - Do me the courtesy of not getting in touch again.
+    - these arent for me, you can shut the whole feed off
+    - not now, not next month, just never write
+    - Started at the post office Monday so there's no point contacting me further
+    - got hired at amazon, yall dont gotta reach out no more
+    - I accepted an offer elsewhere and would like the outreach to end.
+    - lost interest tbh, rather not hear about it again
+    - my old boss took me back so you can forget about me and my number
+    - went with lyft. please dont keep in contact
+    - going back to school instead, no need to ever check in
+    - I've retired for good and don't wish to be approached about driving.
+    - did the math and its not worth it, dont bother reaching out again
+    - got my cdl and im trucking now so let this be the end of the messages
+    - we decided as a family its not for me, please no further follow up
+    - i was only curious about the pay, never meant to get all these. turn them off
+    - shipping out with the army next week, take me out of your rotation
+    - doordash keeps me plenty busy, dont try to recruit me again
+    - i got promoted so i dont need a side gig or your updates anymore
+    - Doctor says I can't drive anymore. Please close my file and don't write.
+    - not into it anymore and id like the nudges to end for good
+    - I have withdrawn from the process and prefer not to be contacted about returning.
+    - found something closer to home, thanks, and please dont try me again
+    - that ship has sailed, quit trying to win me back
+    - opened my own shop so i wont be needing any more of your messages
+    - my heart isnt in it. please dont chase me about it again
+    - landed a nursing job!! so yall can drop me from the outreach
+    - whoever Tanya is she gave you a bad number
+    - I was assigned this number last week and these are meant for the previous owner
+    - theres no Luis at this number and never has been
+    - you're reaching a stranger, i never applied for anything
+    - this line changed hands in march, the guy you want is gone
+    - think somebody fat fingered their number cause im not your applicant
+    - Ma'am I am 81 and have never heard of you. You want someone else.
+    - not kevin. dont know a kevin. update your records
+    - the lady who had this phone before me must have signed up, i dont want her messages
+    - You have reached a dental office. Nobody here applied, please take us off.
+    - recycled number buddy, go find him some other way
+    - im 14 and this is my first phone i think u want somebody else
+    - my ex used my number for his application and i want no part of these
+    - sorry you've mixed me up with someone, please dont send more
+    - this phone belongs to the county and the employee you want left
+    - been getting Ahmed's stuff ever since i got this sim, please cut it off
+    - i aint the one you lookin for, try somebody else
+    - a friend signed me up as a prank, get me out of it
+    - Misdirected. I am not the intended recipient of any of these.
+    - whoever filled out that form it wasnt me so dont send them here
+    - Priya hasn't had this number for two years
+    - This is her son. Mom has dementia and these upset her, please don't send more.
+    - writing for my father who doesnt read english, he wants no more contact
+    - my brother is locked up and wont be driving, you can take his number out
+    - Im his daughter, he died in January. Please take him out of your system.
+    - my wife asked me to tell you she doesnt want to hear from you again
+    - This is Jamal's mother. He is a minor and you are not to contact him.
+    - grandpa signed up by accident, could you take him off
+    - my sister is in hospice, the family asks that you not write to this phone
+    - answering for my boyfriend, he says hes out and to lose his number
+    - I have power of attorney for Mr. Ortiz and request that all contact end.
+    - my aunt doesnt know how to unsubscribe so im asking for her
+    - our son moved overseas and left this phone with us, no more messages for him please
+    - im her caregiver and she'd like these turned off
+    - hubby took a job at the plant and told me to get him off your list
+    - The owner of this phone is deceased. Kindly end these notices.
+    - my cousin says tell them people dont write me no more
+    - one more of these and i file a TCPA complaint
+    - Consider this a formal cease and desist.
+    - every message after this one is going to my attorney
+    - this is harassment and it ends today
+    - im screenshotting all of these for the attorney general so id quit if i were you
+    - you owe me 500 bucks for each one you send after this
+    - contact me again and see what happens
+    - get the hell out of my phone
+    - I will be reporting this number as spam unless I never see it again
+    - how is this even legal, i told you people to leave me be
+    - take your job and your messages and shove them, dont come back
+    - You are on notice that further contact is unwanted.
+    - i swear to god if this number pops up one more time
+    - screw off and stay gone
+    - ill see you in small claims if these keep coming
+    - nobody wants your damn spam, never again
+    - Any further solicitation will be reported to the FTC.
+    - do i need a restraining order to get rid of you
+    - yall are stalkers, get out of my life
+    - federal law says you have to honor my request to be left alone
+    - go pester somebody else and dont come back here
+    - STAY AWAY FROM THIS NUMBER
+    - i am begging you to shut up permanently
+    - I hereby revoke my consent to automated messages.
+    - you no longer have my permission to use this number
+    - i take back whatever i agreed to about sms
+    - I checked the box for updates by mistake and want that undone
+    - Consent to contact is withdrawn effective immediately.
+    - never agreed to be messaged and im not agreeing now
+    - please record that i decline all further communications
+    - I rescind any authorization to reach me at this phone.
+    - change my contact preference to none
+    - if applying counted as agreeing to these then i unagree
+    - I am exercising my right to object to your messages
+    - undo my opt in
+    - you are not authorized to send anything to this device
+    - i said yes to updates before but now its a no, permanently
+    - My signup was not an invitation to message me forever. Permission denied from now on.
+    - mark me as do not disturb for good
+    - purge my number from whatever database this came from
+    - scrub me from your leads
+    - Please add this number to your suppression list.
+    - wipe my contact details so nothing else comes through
+    - i dont know who sold you my info but get it out of your files
+    - strike my name from your roster and dont reach out
+    - flag me as never contact in your crm
+    - pull my number out of this campaign
+    - Under the CCPA I request that you delete my data and not contact me.
+    - whatever list im on i dont want to be on it
+    - exclude me from all future sends
+    - blacklist my number please i mean it
+    - unenroll me from the sms program
+    - i want my cell gone from your records and your partners too
+    - kick me off the distribution list
+    - why am i still in your system, i asked to be taken out
+    - deregister this phone from your alerts
+    - unsubscibe me form this
+    - pleese dont contat me agian
+    - tak my numbr of the lsit
+    - leav me aloen
+    - dont wnat thees mesages no more
+    - opt me otu
+    - remoove me plaese
+    - wrng persn dont rite back
+    - quit mesaging me alredy
+    - delet my nmber
+    - no moar txts thx
+    - stahp sending these
+    - i dint sine up 4 this take me off
+    - plz dnt msg agn
+    - loose my numer
+    - donot contactme anymore
+    - unsub scribe me pleas
+    - u hav the rong guy
+    - hey so i know i started the application back in the spring but then my hours changed and my mom got sick and honestly its just not happening, so please dont contact me anymore
+    - I went to the inspection place twice and they were closed both times, then the app lost my photo, so just take me off your list, I have enough going on without this
+    - sorry for not answering, its been a crazy month with the move and the kids starting school. anyway ive thought about it and id rather not get these at all. good luck with everything
+    - look i get that youre probably a robot and nobody reads this but i work nights and sleep days and my phone has to stay on for my kid so i need you to never message it again
+    - Good afternoon. I applied when I was between jobs and I do appreciate how helpful everyone has been. My circumstances have since changed, and I would ask that you remove my number. Warm regards, Helen
+    - my neighbor talked me into this and said it was easy money but after gas and insurance i dont see it, no more messages please, ill tell him myself
+    - ok so the car needs a transmission which is like three grand that i dont have and every time you write it just reminds me of that so please just dont anymore
+    - i thought if i ignored these long enough theyd go away on their own but here we are week six so im saying it outright, i want out of these messages
+    - yes i have the license and yes i have insurance but none of that matters because we're moving to canada, so go ahead and delete my contact, thanks for your time
+    - between the pharmacy the school and the politicians my phone never shuts up, im cutting everything i dont need and that includes you so unsubscribe me
+    - i talked it over with my wife last night and she doesnt like the idea of strangers in the car, cant say i blame her, so dont reach out again, nothing against you
+    - not sure if this is the right place to ask, i tried the website and couldnt find a setting and the phone line just rang, but i want to be taken off all of this
+    - bought this phone at walmart two weeks ago and ever since its been bill collectors and you guys all asking for some dude named Ray, i am not Ray, please fix it
+    - I did everything you asked, the photos, the test, the background thing, and waited five weeks for nothing. Don't write to me again. I hope you treat the next person better.
+    - honestly it was a 2am idea and i filled out half the form and forgot about it, my bad for wasting your time, you can quit following up for good
+    - just got out of the hospital and im trying to keep things simple while i recover, driving is off the table so id like no further contact, hope you understand
+    - lol i keep thinking its my daughter writing and then its you again about the registration, im never gonna do it hun so take me off
+    - ya no me manden mensajes
+    - por favor borren mi número de su lista
+    - no quiero recibir más textos
+    - número equivocado, no soy esa persona
+    - déjenme en paz
+    - ya conseguí otro trabajo, no me escriban más
+    - quiero darme de baja de estos mensajes
+    - soy su hija, mi papá no quiere que lo contacten
+    - dejen de molestar o los voy a reportar
+    - no me interesa, quitenme de la lista porfa
+    - Retiro mi permiso para que me envíen mensajes.
+    - please ya no me textees, im not gonna drive
+    - sorry my english not good, i not want you write me again
+    - kindly do the needful and remove my mobile from your records
+    - im good on all this, dont tap in again
+    - miss me with these messages from now on
+    - 🛑 dont send me anything else 🛑
+    - this convo is over and so are the reminders, dont start another
+    - photo is uploaded. ill track the rest on the website so dont contact this phone again
+    - im approved and driving already, id like to be done hearing from this number
+    - its a 2016 camry but never mind that, i want off your list
+    - i still plan to drive, i just dont want any sms from you at all
+    - dont pause them, end them
+    - i replied quit yesterday and youre still here
 - intent: answer
   examples: |
     - had to cancel my appointment
@@ -654,3 +869,125 @@ nlu:
     - dont call this number i cant pick up at work, just text
     - not this week, check back next week
     - i dont need the checklist thanks
+    - i cancelled the tow since it started right up
+    - geico is ending my policy on the 30th so im switching
+    - put in my two weeks at the restaurant
+    - i stopped the upload because it was the old card
+    - took the roof rack off like they asked
+    - the dmv removed my glasses restriction
+    - i withdrew from my night class so i have time now
+    - dropped collision but kept liability
+    - my contract with the school bus company is over in may
+    - had the dent removed yesterday
+    - i told the dealer to take me off their list, they had nothing under 20k
+    - closed that bank account, ill give you the new one
+    - i gave up on the scanner and took a picture
+    - scratch the morning appointment, afternoon is better
+    - i revoked my sons access to the car so its just me driving it
+    - they discontinued my plan so i have a new insurance card coming
+    - quit instacart cause i want to do this full time
+    - we ended the lease early and bought a corolla
+    - please take my ex husband off as emergency contact
+    - the judge dismissed it and its been wiped from my record
+    - i turned off the vpn and the link worked
+    - got rid of the cracked windshield
+    - my lawyer is getting the ticket removed
+    - i lifted the credit freeze so the check can run
+    - try me again after the holidays
+    - could you check back in two weeks, ill have the title by then
+    - reach out friday when i get paid
+    - hit me up once the background check clears
+    - id actually like more reminders, i forget everything
+    - nudge me every day till i do it
+    - please stay in touch, i do want to finish
+    - im in a meeting, write me around 4
+    - Would you mind following up next month? I'm traveling until then.
+    - dont lose my number, ill be ready in june
+    - give me a few days then ask again
+    - send me as many updates as you want
+    - yes you have my consent to text me
+    - put me on the list for updates please
+    - ping me tonight after the kids are down
+    - evenings are the best time to contact me
+    - id hate to miss a message so use this cell
+    - my wife is in labor lol get back to me next week
+    - plz txt me agian tmrw
+    - sorry ive been quiet, work has been nuts and my mom was visiting, but i still want this so keep checking on me
+    - no rental for me thanks, ill borrow my brothers car
+    - ill pass on the lease offer
+    - not interested in the fuel card
+    - the rental is too pricey so ill wait and buy something
+    - dont want the bonus thing, just the regular signup
+    - I'll decline the rental, but please continue my application.
+    - no thanks on the mobile inspection, i have my own mechanic
+    - count me out for the info session, ill read the guide
+    - not intrested in a rentel i got a van
+    - dont sign me up for the weekly car, mine is out of the shop monday
+    - airport rides arent for me, just local
+    - sold the nissan last week so no car right now
+    - my car got repossessed
+    - i no longer own a vehicle
+    - it was totaled in april and im shopping for another
+    - my ex got the car in the divorce
+    - gave the civic to my daughter so id need something to drive
+    - dont have wheels anymore, engine blew
+    - someone stole my car, waiting on the insurance payout
+    - turned the lease in and havent replaced it yet
+    - junked it, im taking the bus these days
+    - the truck is gone but im getting a sedan soon
+    - yes you have the right person, this is Dana
+    - got a new number but its still me and still interested
+    - this is his wife, he says he'll upload it tonight
+    - im helping my dad with this, he wants you to send the link again
+    - took another job but i still want to drive weekends
+    - i consent to the background check
+    - the shop couldnt find me in their database so i rebooked
+    - my name is spelled wrong in your system, its Jon with no h
+- intent: complain
+  examples: |
+    - the app keeps cancelling my upload and im sick of it
+    - stop asking for things i already sent
+    - quit giving me the runaround and approve me
+    - third time the inspection got cancelled on me, unreal
+    - why did you remove my documents, that took me an hour
+    - nobody ever texts me back
+    - i havent heard from anyone in two weeks, awful communication
+    - will this paperwork ever end
+    - stop saying its pending and fix it
+    - you people dropped my application for no reason
+    - enough with the excuses i just want to start driving
+    - i quit my job for this and im still waiting
+    - your messages never answer what i asked
+    - quit pushing the rental, i told you i have a car
+    - you keep getting my name wrong and its insulting
+    - the site kicked me off again, what garbage
+    - im about to leave a one star review
+    - you said youd contact me monday and never did
+    - cut the crap and give me a real date
+    - five weeks on a waiting list is insane
+    - stop changing the requirements on me
+    - i paid for the inspection and you deleted the form, im furious
+    - dont leave me hanging like this, its rude
+    - the links you text me never work
+- intent: goodbye
+  examples: |
+    - gotta stop here, talk tomorrow
+    - calling it quits for tonight
+    - lets end here for today and pick it up monday
+    - im leaving for work, catch up later
+    - thats enough for one night, see ya
+    - logging off, text you in the morning
+    - phones about to die, bye for now
+    - ill let you go, talk soon
+    - break is over gotta bounce
+    - bye, keep me posted
+    - no more for me tonight, goodnight
+    - im out, holla at you tomorrow
+    - Take care, I look forward to hearing from you.
+    - boarding my flight now, talk when i land
+    - stopping for dinner, back later
+    - ok im off to bed, speak soon
+    - have to cut this short, later
+    - good night and stay in touch
+    - wrapping up for the day, cheers
+    - so long for now, ill be back once i have the papers
