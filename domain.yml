@@ -153,7 +153,7 @@ responses:
     - text: "Automated text from {company}. Reply STOP to opt out."
       metadata: {reword: false}
   utter_opted_out:
-    - text: "You will get no more texts from {company}. Reply START to get them again."
+    - text: "You will get no more texts from {company}. Text START to our number to get them again."
       metadata: {reword: false}
   utter_how_to_stop:
     - text: "To get no more texts, reply STOP."

@@ -28,15 +28,13 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def home(tmp_path_factory):
+def home(tmp_path_factory, pytestconfig):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("FIRSTTRIP_") and name != "FIRSTTRIP_CORPORA"]:
             patch.delenv(name)
         patch.setenv("FIRSTTRIP_HOME", str(folder := tmp_path_factory.mktemp("home")))
-        # The workers of one run train Rasa's model once between them.
-        run = tmp_path_factory.getbasetemp().parent if "PYTEST_XDIST_WORKER" in os.environ else folder
-        (run / "trained").mkdir(exist_ok=True)
-        (folder / "rasa-models").symlink_to(run / "trained")
+        # Rasa's model is trained once for all workers, and again only when the project changes.
+        (folder / "rasa-models").symlink_to(pytestconfig.cache.mkdir("rasa-models"))
         patch.setenv("RASA_TELEMETRY_ENABLED", "false")
         yield folder
 

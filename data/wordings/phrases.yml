@@ -9,7 +9,7 @@
 - place: opening
   when: [asked, cheerful]
   phrases: [Good question!, Great question!, Glad you asked!, So glad you asked!, Excellent question!,
-    Love that question!, Awesome question!, Fantastic question!, Smart question!, I'm glad you asked!,
+    Awesome question!, Fantastic question!, Smart question!, I'm glad you asked!,
     I'm so glad you asked!, Really glad you asked!, Thanks for the great question!, Thanks so much for asking!,
     "Great question, happy to help!", "Great question, glad you asked!", "Great question, thank you!",
     "I'm glad you asked, thank you!", "Thank you for asking, I'm happy to help!", Thank you for the excellent question!]
@@ -42,7 +42,7 @@
     I hope you're having a lovely day!]
 - place: opening
   when: [cheerful, chatted]
-  phrases: [Happy to help!, Glad to help!, I'm happy to help!, Great to hear from you!, So happy to hear from you!]
+  phrases: [Happy to help!, Glad to help!, I'm happy to help!, Always glad to help!]
 - place: opening
   when: [cheerful, answered]
   phrases: [Good to know!, Thanks for letting me know!, Thank you for telling me!]
@@ -70,8 +70,7 @@
 - place: request
   when: [may_ask]
   phrases: ["Could you _?", "Could you please _?", "Would you please _?", "Would you kindly _?", "Could you kindly _?",
-    "Would you be so kind as to _?", "May I ask you to _?", "Could I ask you to _?",
-    "Sorry to trouble you, but could you please _?"]
+    "Would you be so kind as to _?", "May I ask you to _?", "Could I ask you to _?"]
 - place: request
   when: [cheerful]
   phrases: [Go ahead and _!, Be sure to _!]
@@ -83,10 +82,10 @@
     "Could you please let me know, _?", "Would you kindly let me know, _?", "Just to check, _?"]
 - place: question
   when: [cheerful]
-  phrases: ["Quick question: _?"]
+  phrases: ["Quick question: _?", "I'd love to know, _?", "I'd be glad to know, _?"]
 - place: statement
   when: [not_good_news]
-  phrases: [Please note that _., Kindly note that _., Please keep in mind that _.]
+  phrases: [Please note that _., Kindly note that _.]
 - place: statement
   phrases: ["Just so you know, _.", "Just to let you know, _.", I would like to let you know that _.,
     I wanted to let you know that _.]
@@ -94,7 +93,7 @@
   when: [bad_news]
   phrases: ["Unfortunately, _.", I'm afraid _., "Sorry, but _.", "I'm sorry, but _.", "I'm very sorry, but _.",
     I'm sorry to say that _., I'm very sorry to say that _., I'm sorry to let you know that _., I regret to say that _.,
-    "I apologize, but _.", "I do apologize, but _.", I'm sorry to tell you that _., "My apologies, but _."]
+    I'm sorry to tell you that _.]
 - place: statement
   when: [good_news, cheerful]
   phrases: [_!, "Good news: _!", "Great news: _!", I'm happy to say that _!, I'm delighted to say that _!,
@@ -105,7 +104,7 @@
   phrases: [Thank you., Many thanks., I appreciate it., Thank you for your time.]
 - place: closing
   when: [ends_in_request, cheerful]
-  phrases: [Thank you!, Thanks!, Thanks so much!, Thank you so much!, Many thanks!, Good luck!, Best of luck!]
+  phrases: [Thank you!, Thanks!, Thanks so much!, Thank you so much!, Many thanks!,]
 - place: closing
   when: [cheerful]
   phrases: [Have a great day!, Have a wonderful day!, Have an awesome day!, Have a fantastic day!, Have a lovely day!,
@@ -120,6 +119,9 @@
   when: [bad_news]
   phrases: [Thank you for understanding., Thanks for understanding., Thank you for your understanding.,
     We appreciate your understanding.]
+- place: closing
+  when: [complained, not_bad_news]
+  phrases: [I'm glad to help., I'm happy to help.]
 - place: closing
   when: [complained]
   phrases: [Thank you for your patience., Thanks for your patience., We appreciate your patience.,

@@ -58,6 +58,8 @@ def answers(
 
     given = {"encoder": encoder, "circa_pairs": circa_pairs, "epochs": epochs, "m": m, "n": n}
     changes: dict = {name: value for name, value in given.items() if value is not None}
+    if encoder:
+        changes["layers"] = None
     if alpha:
         changes["alphas"] = tuple(sorted(alpha))
     settings = replace(PAPER if paper else Settings(), **changes)

@@ -58,14 +58,20 @@ def generator(
     log: Annotated[Path | None, typer.Argument(help="A conversation log, to tune the shipped model on.")] = None,
     corpora: Corpora = CORPORA,
     output: Destination = None,
+    add: Annotated[
+        list[str] | None,
+        typer.Option(help="A file in data/wordings/train to teach the shipped model, in place of a full run."),
+    ] = None,
 ) -> None:
     """The serving generator: from the start, or tuned on your own agents' replies."""
     from firsttrip.progress import console
-    from firsttrip.social.train_generator import train, tune
+    from firsttrip.social.train_generator import top_up, train, tune
 
     folder = _folder(output, "generator")
     if log:
         console.print(f"Tuned on {tune(log, folder):,} replies. Read `firsttrip preview --model {folder}` before use.")
+    elif add:
+        top_up(add, folder)
     else:
         train(corpora, folder)
     print(folder)
@@ -82,12 +88,17 @@ def politeness(corpora: Corpora = CORPORA, output: Destination = None) -> None:
 
 
 @app.command()
-def judge(corpora: Corpora = CORPORA, output: Destination = None, encoder: Encoder = None) -> None:
+def judge(
+    corpora: Corpora = CORPORA,
+    output: Destination = None,
+    encoder: Encoder = None,
+    epochs: Annotated[int, typer.Option(min=1)] = 3,
+) -> None:
     """The second judge of politeness, which only `evaluate generator` uses. It is not shipped."""
     from firsttrip.corpora.politeness import read
     from firsttrip.social.judge import ENCODER, fit
 
-    fit(read(corpora), encoder or ENCODER).save(folder := _folder(output, "judge"))
+    fit(read(corpora), encoder or ENCODER, epochs).save(folder := _folder(output, "judge"))
     print(folder)
 
 

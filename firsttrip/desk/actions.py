@@ -3,12 +3,15 @@
 import uuid
 
 from pydantic import BaseModel, Field, StrictStr
+from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
 from firsttrip.errors import InputError
 from firsttrip.messaging import company, contacts, inbox, outbox, schema
+from firsttrip.onboarding.photos import BY_PHOTO
 from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import changing
+from firsttrip.onboarding.record import Answer, Driver, Photo
+from firsttrip.onboarding.store import changing, now
 
 
 class Note(BaseModel, extra="forbid"):
@@ -33,6 +36,8 @@ def take_over(connection: Connection, project: Project, driver_id: str) -> None:
         driver.handed_over = True
     unsent = schema.outbox.update().filter_by(driver_id=driver_id, status="queued", kind="nudge")
     connection.execute(unsent.values(status="cancelled"))
+    nudges = schema.inbox.update().filter_by(driver_id=driver_id, status="pending")
+    connection.execute(nudges.where(schema.inbox.c.key.startswith("nudge:")).values(status="ignored"))
 
 
 def hand_back(connection: Connection, project: Project, driver_id: str) -> None:
@@ -41,7 +46,11 @@ def hand_back(connection: Connection, project: Project, driver_id: str) -> None:
             return
         driver.handed_over, driver.person_requested_at, driver.stuck_at = False, None, None
         driver.open_question, driver.unclear_answers = None, 0
-    inbox.announce(connection, driver_id, f"handed back:{uuid.uuid4().hex}", {"type": "resumed"})
+    held = (
+        select(schema.inbox.c.id).filter_by(driver_id=driver_id, status="pending").where(schema.inbox.c.text.is_(None))
+    )
+    if not connection.scalar(held.limit(1)):  # an event that has waited asks the next question itself
+        inbox.announce(connection, driver_id, f"handed back:{uuid.uuid4().hex}", {"type": "resumed"})
 
 
 def mark_handled(connection: Connection, project: Project, driver_id: str) -> None:
@@ -64,7 +73,9 @@ def send(connection: Connection, project: Project, driver_id: str, message: Staf
     if channel == "sms" and contacts.is_opted_out(connection, contact.phone):
         raise InputError("This driver has opted out, and cannot be texted.")
     inbox_id = inbox.announce(connection, driver_id, key, {"type": "staff"}, "done")
-    outbox.add(connection, project, driver_id, inbox_id, "staff", message.text.strip(), channel=channel)
+    outbox.add(
+        connection, project, driver_id, inbox_id, "staff", message.text.strip(), channel=channel, question="staff"
+    )
 
 
 def decide(connection: Connection, project: Project, driver_id: str, decision: Decision) -> None:
@@ -73,8 +84,16 @@ def decide(connection: Connection, project: Project, driver_id: str, decision: D
         if len(driver.photos) != decision.photos:
             raise company.Conflict("The driver has just sent another photo. Look at that first.")
         if decision.photo is not None and decision.photo < len(driver.photos) and event.type.startswith("document"):
-            driver.photos[decision.photo].step = event.step
+            _refile(driver, driver.photos[decision.photo], event.step)
         consent = next((step for step in project.settings.steps_in(driver.city) if step.kind == "consent"), None)
         if consent and not driver.is_done(consent) and event.type in ("approved", "background_check_cleared"):
             raise InputError("This driver has not consented to a background check.")
     company.report(connection, project.settings, driver_id, event)
+
+
+def _refile(driver: Driver, photo: Photo, step: str | None) -> None:
+    """A step that counted as done for this photo alone is asked about again."""
+    old, photo.step = photo.step, step
+    answer = driver.answer(old or "")
+    if answer and answer.question == BY_PHOTO and all(other.step != old for other in driver.photos):
+        driver.answers.append(Answer(answer.step, None, now()))

@@ -80,14 +80,14 @@ def _stamp(connection: Connection, context: Context, row: Row) -> dict[str, Any]
         _mark(connection, row, "ignored")
         return None
     if row.channel == "web":
-        question, coming = outbox.question_shown(connection, row.driver_id, row.last_shown)
+        seen = outbox.question_shown(connection, row.driver_id, row.time, row.last_shown)
     else:
-        question, coming = outbox.question_seen(connection, row.driver_id, row.time)
-    connection.execute(schema.inbox.update().filter_by(id=row.id).values(seen_question=question))
+        seen = outbox.question_seen(connection, row.driver_id, row.time)
+    connection.execute(schema.inbox.update().filter_by(id=row.id).values(seen_question=seen.question))
     may_link = row.channel == "sms" and context.public_url
     metadata = {
         "message_id": row.key,
-        "seen": {"question": question, "more_coming": coming},
+        "seen": vars(seen),
         "photos": [item["url"] for item in row.media if item["type"].startswith(("image/", "application/pdf"))],
         "event": row.event,
         "link": context.tokens.link(context.public_url, row.driver_id) if may_link else None,
@@ -104,6 +104,8 @@ def _finish(connection: Connection, context: Context, row: Row, channel: str, te
     contact = contacts.find(connection, driver_id=row.driver_id)
     if not contact or not _mark(connection, row, "done"):
         return True
+    if row.event and outcome["handed_over"]:  # staff took over while it was on its way
+        inbox.announce(connection, row.driver_id, f"{row.key}:again", row.event)
     if texts:
         unwanted = (channel == "sms" and contacts.is_opted_out(connection, contact.phone)) or _is_needless(
             connection, row

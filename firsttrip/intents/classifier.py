@@ -10,6 +10,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from firsttrip import paths
 from firsttrip.neural.served import ServedModel, softmax
@@ -43,7 +44,8 @@ class IntentClassifier:
     @classmethod
     def fit(cls, texts: Sequence[str], intents: Sequence[str]) -> "IntentClassifier":
         table = np.array([text_features(text) for text in texts])
-        model = LogisticRegression(C=30, max_iter=200, tol=1e-3).fit(table, intents)
+        with threadpool_limits(1):  # more threads are far slower while the other servers start
+            model = LogisticRegression(C=30, max_iter=200, tol=1e-3).fit(table, intents)
         names = model.classes_.tolist()
         weights, bias = model.coef_, model.intercept_
         if len(names) == 2:  # scikit-learn then gives the second class's row alone

@@ -83,9 +83,10 @@ def ready(connection: Connection, limit: int) -> list[Row]:
         drivers.c.id == inbox.c.driver_id, drivers.c.handed_over, inbox.c.event.is_not(None)
     )
     pending = select(inbox, place).where(inbox.c.status == "pending", ~in_doubt.exists(), ~held.exists()).subquery()
-    # Drivers who are waiting for a reply come before a large import.
-    order = (pending.c.text.is_(None), pending.c.id)
-    return connection.execute(select(pending).where(pending.c.place == 1).order_by(*order).limit(limit)).all()
+    # Drivers who are waiting for a reply come before a large import, and take turns, so that no flood starves them.
+    served = func.coalesce(drivers.c.last_turn_at, drivers.c.created_at)
+    firsts = select(pending).join(drivers, drivers.c.id == pending.c.driver_id).where(pending.c.place == 1)
+    return connection.execute(firsts.order_by(pending.c.text.is_(None), served, pending.c.id).limit(limit)).all()
 
 
 def wrote_since(connection: Connection, driver_id: str, time: datetime) -> bool:

@@ -15,13 +15,17 @@ from firsttrip.messaging.quiet_hours import next_waking_time
 from firsttrip.messaging.schema import outbox
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.schema import drivers
-from firsttrip.onboarding.store import now
+from firsttrip.onboarding.store import epoch_seconds, now
+from firsttrip.onboarding.turn import Seen
 
 IN_DOUBT = ("sending", "unknown")
 WENT_OUT = ("sent", "delivered")
 OPTED_OUT = "21610"  # Twilio's error code
 
-_STAYS_ON_THE_PAGE = timedelta(minutes=5)
+# While staff have a conversation, the assistant's queued texts wait.
+_NOT_HELD = outbox.c.kind.in_(["staff", "confirmation"]) | outbox.c.driver_id.not_in(
+    select(drivers.c.id).where(drivers.c.handed_over)
+)
 
 
 def add(
@@ -34,22 +38,15 @@ def add(
 
 
 def channel_for(connection: Connection, contact: Row) -> str:
-    """For a message that nobody has just asked for: SMS, unless the driver is on the page or can get only that."""
-    written = select(schema.inbox.c.channel, schema.inbox.c.time).filter_by(driver_id=contact.driver_id)
-    last = connection.execute(
-        written.where(schema.inbox.c.text.is_not(None)).order_by(schema.inbox.c.id.desc())
-    ).first()
-    on_page = last and last.channel == "web" and now() - last.time < _STAYS_ON_THE_PAGE
-    only_page = (
-        contacts.is_opted_out(connection, contact.phone)
-        and connection.execute(written.filter_by(channel="web")).first()
-    )
-    return "web" if not contact.phone or on_page or only_page else "sms"
+    """For a message that nobody has just asked for: SMS, which the page shows too, unless only the page is left."""
+    on_the_web = select(schema.inbox.c.id).filter_by(driver_id=contact.driver_id, channel="web")
+    only_page = contacts.is_opted_out(connection, contact.phone) and connection.scalar(on_the_web.limit(1))
+    return "web" if not contact.phone or only_page else "sms"
 
 
 def move_to_page(connection: Connection, project: Project, driver_id: str) -> None:
     """Texts that are still queued would reach a driver on the page late, and out of order."""
-    queued = select(outbox.c.id).filter_by(driver_id=driver_id, status="queued").order_by(outbox.c.id)
+    queued = select(outbox.c.id).filter_by(driver_id=driver_id, status="queued").where(_NOT_HELD).order_by(outbox.c.id)
     for row_id in connection.scalars(queued).all():
         _show_on_page(connection, project, row_id)
 
@@ -68,25 +65,25 @@ def driver_wrote(connection: Connection, driver_id: str) -> None:
     connection.execute(schema.contacts.update().filter_by(driver_id=driver_id).values(nudge_at=None, nudges=0))
 
 
-def question_seen(connection: Connection, driver_id: str, time: datetime) -> tuple[str | None, bool]:
+def question_seen(connection: Connection, driver_id: str, time: datetime) -> Seen:
     """The question of the last text that had gone out by `time`, and whether a later text is on its way."""
-    theirs = select(outbox).filter_by(driver_id=driver_id, channel="sms").order_by(outbox.c.id.desc()).limit(1)
-    last = connection.execute(theirs.where(outbox.c.status.in_(WENT_OUT), outbox.c.sent_at <= time)).first()
-    newest = connection.execute(theirs).first()
-    coming = newest is not None and newest != last and newest.status in ("queued", *WENT_OUT)
-    return last.question if last else None, coming
+    theirs = select(outbox).filter_by(driver_id=driver_id, channel="sms")
+    by_then = theirs.where(outbox.c.status.in_(WENT_OUT), outbox.c.sent_at <= time)
+    later = theirs.where((outbox.c.status == "queued") | (outbox.c.status.in_(WENT_OUT) & (outbox.c.sent_at > time)))
+    last = connection.execute(by_then.order_by(outbox.c.sent_at.desc(), outbox.c.id.desc()).limit(1)).first()
+    return _seen(last, connection.execute(later.limit(1)).first() is not None)
 
 
-def question_shown(connection: Connection, driver_id: str, last_shown: int) -> tuple[str | None, bool]:
+def question_shown(connection: Connection, driver_id: str, time: datetime, last_shown: int) -> Seen:
     """The same for the chat page, which names the last message that it showed."""
     theirs = select(outbox).filter_by(driver_id=driver_id).where(outbox.c.status.in_(WENT_OUT))
-    last = connection.execute(theirs.filter_by(id=last_shown)).first()
-    return last.question if last else None, bool(connection.execute(theirs.where(outbox.c.id > last_shown)).first())
+    later = connection.execute(theirs.where(outbox.c.sent_at > time)).first()
+    return _seen(connection.execute(theirs.filter_by(id=last_shown)).first(), later is not None)
 
 
 def claim(connection: Connection, project: Project) -> tuple[Row, str] | None:
     """Mark the next text that may go as sending, and give it with its number. A driver's texts go in order."""
-    unfinished = outbox.c.status.in_(("queued", *IN_DOUBT))
+    unfinished = outbox.c.status.in_(IN_DOUBT) | ((outbox.c.status == "queued") & _NOT_HELD)
     firsts = select(func.min(outbox.c.id)).where(unfinished).group_by(outbox.c.driver_id)
     due = select(outbox).where(outbox.c.id.in_(firsts), outbox.c.status == "queued", outbox.c.due_at <= now())
     for row in connection.execute(due.order_by(outbox.c.kind.in_(["notice", "nudge"]), outbox.c.id).limit(50)).all():
@@ -131,6 +128,10 @@ def record_outcome(
         planned = waits and row.awaits_driver and reachable
         nudge_at = time + timedelta(hours=waits[0]) if planned else None
         connection.execute(schema.contacts.update().filter_by(driver_id=driver_id).values(nudge_at=nudge_at))
+
+
+def _seen(last: Row | None, more_coming: bool) -> Seen:
+    return Seen(last.question, more_coming, epoch_seconds(last.sent_at)) if last else Seen(None, more_coming)
 
 
 def _show_on_page(connection: Connection, project: Project, row_id: int) -> None:

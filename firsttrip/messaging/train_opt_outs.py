@@ -27,7 +27,7 @@ def train(output: Path) -> None:
     texts += random.Random(0).sample(others, _ANSWERS)
     opts_out = np.array([intent == "opt_out" for intent in intents] + [False] * _ANSWERS)
     table = np.array([text_features(text) for text in track(texts, "Encoding")])
-    first = LogisticRegression(C=10, class_weight={True: 5, False: 1}, max_iter=300)
+    first = LogisticRegression(C=10, class_weight={True: 5, False: 1}, max_iter=1000)
     # The second classifier learns from margins of texts that the first had not seen.
     folds = StratifiedKFold(4, shuffle=True, random_state=0)
     margins = cross_val_predict(first, table, opts_out, cv=folds, method="decision_function")
@@ -35,7 +35,7 @@ def train(output: Path) -> None:
     looks = [second_look(texts[row], margins[row]) for row in track(close, "Reading")]
     models = {
         "first": first.fit(table, opts_out),
-        "second": LogisticRegression(max_iter=500).fit(looks, opts_out[close]),
+        "second": LogisticRegression(max_iter=5000).fit(looks, opts_out[close]),
     }
     arrays = {f"{name}/weights": model.coef_[0].astype(np.float32) for name, model in models.items()}
     arrays |= {f"{name}/bias": model.intercept_.astype(np.float32) for name, model in models.items()}

@@ -56,8 +56,9 @@ class Twilio:
         self.number, self._root = account.number, account.api_url
         self._messages = f"{account.api_url}/2010-04-01/Accounts/{account.sid}/Messages"
         # A kept connection that the other end has closed would turn a safe failure into an unknown one.
-        connector, auth = aiohttp.TCPConnector(force_close=True), aiohttp.BasicAuth(account.sid, account.token)
-        self._session = aiohttp.ClientSession(connector=connector, auth=auth, timeout=_TIMEOUT)
+        self._session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(force_close=True), timeout=_TIMEOUT)
+        # Given with each request: a session's own would follow an attachment's redirect to another host.
+        self._auth = aiohttp.BasicAuth(account.sid, account.token)
 
     async def close(self) -> None:
         await self._session.close()
@@ -66,7 +67,7 @@ class Twilio:
         """The new message's SID."""
         form = {"To": phone, "From": self.number, "Body": body} | ({"StatusCallback": callback} if callback else {})
         try:
-            async with self._session.post(f"{self._messages}.json", data=form) as response:
+            async with self._session.post(f"{self._messages}.json", data=form, auth=self._auth) as response:
                 if response.status in (401, 429):  # a wrong token can be mended, and the text should wait for that
                     raise NotSent(f"HTTP {response.status}")
                 if response.status >= 500:
@@ -104,7 +105,7 @@ class Twilio:
         if not url.startswith(f"{self._messages}/"):
             raise OutcomeUnknown("not this account's address")
         try:
-            async with self._session.get(url, raise_for_status=True) as response:
+            async with self._session.get(url, auth=self._auth, raise_for_status=True) as response:
                 if (response.content_length or 0) > most_bytes:
                     raise OutcomeUnknown("too large")
                 return await response.read()
@@ -113,7 +114,7 @@ class Twilio:
 
     async def _get(self, url: str, key: str, query: dict[str, str] | None = None) -> dict[str, Any]:
         try:
-            async with self._session.get(url, params=query, raise_for_status=True) as response:
+            async with self._session.get(url, params=query, auth=self._auth, raise_for_status=True) as response:
                 page = await response.json()
         except (aiohttp.ClientError, asyncio.TimeoutError, ValueError) as error:
             raise OutcomeUnknown(type(error).__name__) from error

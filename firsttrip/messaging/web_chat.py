@@ -41,9 +41,9 @@ def receive(
     if inbox.has_key(connection, key):
         return
     waiting = select(func.count()).select_from(schema.inbox).filter_by(driver_id=driver_id, status="pending")
-    if connection.scalar(waiting.filter_by(channel="web")) >= _MOST_WAITING:
-        raise TooMany("Wait for a reply before you send more.")
     opts_out = stops and contact.phone
+    if not opts_out and connection.scalar(waiting.filter_by(channel="web")) >= _MOST_WAITING:
+        raise TooMany("Wait for a reply before you send more.")
     row = {"driver_id": driver_id, "key": key, "time": now(), "text": sent.text.replace("\0", ""), "media": media}
     row |= {
         "channel": "web",

@@ -40,18 +40,22 @@ def convert(
     return model
 
 
-def save_int8(model: onnx.ModelProto, path: Path) -> None:
-    """Write the model with its word embeddings and its layers' matrices as 8-bit integers."""
-    graph = model.graph
+def save_int8(model: onnx.ModelProto, path: Path, was_int8: bool = False) -> None:
+    """Write the model with its word embeddings and its layers' matrices as 8-bit integers.
+
+    Weights that began as such integers are rounded at random. To the nearest, all that a short run of training
+    changed by less than half a step would be undone.
+    """
+    graph, random = model.graph, np.random.default_rng(0) if was_int8 else None
     arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     nodes = []
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1].endswith(".kernel") and node.input[1] != "head.kernel":
             nodes += _integer_product(node.input[0], node.input[1], node.output[0])
             if node.input[1] in arrays:
-                arrays |= _pack(node.input[1], arrays.pop(node.input[1]), 0, _KERNEL_STEPS)
+                arrays |= _pack(node.input[1], arrays.pop(node.input[1]), 0, _KERNEL_STEPS, random)
         elif node.op_type == "Gather" and node.input[0] == "words":
-            arrays |= _pack("words", arrays.pop("words"), 1, _WORD_STEPS)
+            arrays |= _pack("words", arrays.pop("words"), 1, _WORD_STEPS, random)
             nodes += [
                 helper.make_node("Gather", ["words/values", node.input[1]], ["word_values"]),
                 helper.make_node("Gather", ["words/scales", node.input[1]], ["word_scales"]),
@@ -99,6 +103,7 @@ def _integer_product(values: str, kernel: str, result: str) -> list[onnx.NodePro
     ]
 
 
-def _pack(name: str, matrix: np.ndarray, axis: int, steps: int) -> Arrays:
+def _pack(name: str, matrix: np.ndarray, axis: int, steps: int, random: np.random.Generator | None) -> Arrays:
     scales = (np.maximum(np.abs(matrix).max(axis, keepdims=axis == 1), 1e-12) / steps).astype(np.float32)
-    return {f"{name}/values": np.round(matrix / scales).astype(np.int8), f"{name}/scales": scales}
+    dither = random.uniform(-0.499, 0.499, matrix.shape) if random else 0
+    return {f"{name}/values": np.round(matrix / scales + dither).astype(np.int8), f"{name}/scales": scales}

@@ -22,6 +22,7 @@ class Transformer:
     shape: Shape
     weights: Arrays
     tokenizer: Tokenizer
+    was_int8: bool = False
 
     @classmethod
     def pretrained(
@@ -39,7 +40,7 @@ class Transformer:
         """The trainable form of what `save` wrote."""
         shape = Shape.load(folder)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        return cls(shape, onnx_files.read_weights(folder / "model.onnx"), tokenizer)
+        return cls(shape, onnx_files.read_weights(folder / "model.onnx"), tokenizer, was_int8=True)
 
     def with_vocabulary_for(self, texts: Iterable[str], size: int) -> "Transformer":
         return Transformer(self.shape, *pretrained.prune_vocabulary(self.weights, self.tokenizer, texts, size))
@@ -90,7 +91,8 @@ class Transformer:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        onnx_files.save_int8(onnx_files.convert(self._forward, self.weights, _INPUTS), folder / "model.onnx")
+        converted = onnx_files.convert(self._forward, self.weights, _INPUTS)
+        onnx_files.save_int8(converted, folder / "model.onnx", self.was_int8)
         self.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         self.shape.save(folder)
 

@@ -48,6 +48,7 @@ class Conversation:
             "question": turn.question_about(turn.open_step) if turn.open_step else offer,
             "sombre": any(self._project.responses.news(reply["response"]) == "bad" for reply in turn.replies),
             "awaits_driver": standing.awaits_driver(turn) and driver.person_requested_at != turn.time,
+            "handed_over": driver.handed_over,
             "readings": turn.readings,
             **wording_for(driver, self._project.settings, turn.time, is_spoken_to=bool(turn.replies)),
         }
@@ -62,6 +63,8 @@ def _catch_up(turn: Turn) -> None:
         turn.say("welcome")
     elif turn.time - driver.last_turn_at > _AWAY:
         driver.revisit_before = turn.time
+    if driver.open_question == PHOTO and not driver.unfiled_photos:
+        turn.open(None)
     step = turn.open_step
     is_moot = not step or not driver.city or driver.state(step) == "verified" or standing.is_refused(turn)
     if is_moot and driver.open_question not in (CITY, PERSON, PHOTO):
@@ -75,8 +78,7 @@ def _converse(turn: Turn) -> None:
         ask_next(turn)
         return
     was_open = driver.open_question
-    helped_with = [answer.step for answer in driver.answers[-1:] if answer.value == "no"]
-    topics = [step for step in turn.steps if step.id in (was_open, *helped_with)]
+    topics = [step for step in turn.steps if step.id in (was_open, *driver.just_declined)]
     unseen = heard.seen if heard.seen and heard.seen.question != was_open else None
     settled = _take_early_text(turn, unseen.question) if unseen else take_answer(turn)
     asked = answer_questions(turn, settled, topics)

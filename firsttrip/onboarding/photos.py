@@ -5,6 +5,8 @@ from firsttrip.onboarding.record import Photo
 from firsttrip.onboarding.settings import Step
 from firsttrip.onboarding.turn import PHOTO, Turn
 
+BY_PHOTO = "(sent a photo)"
+
 
 def take_photos(turn: Turn) -> bool:
     driver, heard = turn.driver, turn.heard
@@ -13,13 +15,13 @@ def take_photos(turn: Turn) -> bool:
         return False
     new = [Photo(url, turn.time) for url in heard.photos]
     driver.photos += new
-    photos = new or [photo for photo in driver.photos if photo.step is None]
+    photos = new or driver.unfiled_photos
     named = [step for step in mentions.steps_in(heard.text, turn.steps) if step.kind != "requirement"]
     if step := _only_document(named or ([] if answers_which else _asked_about(turn))):
         for photo in photos:
             photo.step = step.id
         if not driver.is_done(step):
-            turn.record(step, "yes", "(sent a photo)")
+            turn.record(step, "yes", BY_PHOTO)
         turn.say("photo_filed", step=step.name)
         turn.open(None)
     elif answers_which:
@@ -40,9 +42,8 @@ def _asked_about(turn: Turn) -> list[Step]:
     """The question that the driver had seen, or the document that they have just been told how to send."""
     seen = turn.heard.seen.question if turn.heard.seen else turn.driver.open_question
     asked = [step for step in turn.steps if step.id == seen]
-    last = turn.driver.answers[-1] if turn.driver.answers else None
     owed = [step for step in turn.steps if step.kind == "document" and turn.driver.state(step) in ("no", "rejected")]
     if not asked:
         return owed if seen is None else []
     # "Not yet" brings help with that document and then the next question, and a photo could be for either.
-    return list({*asked, *(step for step in owed if last and step.id == last.step)})
+    return list({*asked, *(step for step in owed if step.id in turn.driver.just_declined)})

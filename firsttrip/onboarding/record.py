@@ -75,6 +75,15 @@ class Driver:
     photos: list[Photo] = field(default_factory=list)
     exposures: list[Exposure] = field(default_factory=list)
 
+    @property
+    def just_declined(self) -> list[str]:
+        """The steps that the last turn recorded a no to, and so gave help with."""
+        return [answer.step for answer in self.answers if (answer.value, answer.time) == ("no", self.last_turn_at)]
+
+    @property
+    def unfiled_photos(self) -> list[Photo]:
+        return [photo for photo in self.photos if photo.step is None and not photo.reviewed]
+
     def answer(self, step: str) -> Answer | None:
         return next((answer for answer in reversed(self.answers) if answer.step == step), None)
 

@@ -15,7 +15,7 @@ from firsttrip.levels import Levels
 from firsttrip.yaml_files import read_yaml
 
 _ID = r"^[a-z][a-z0-9_]*$"
-_RESERVED = ("city", "person", "photo", "again", "background_check", "finished", "refused")
+_RESERVED = ("city", "person", "photo", "again", "background_check", "staff", "finished", "refused")
 
 
 class _Strict(BaseModel):

@@ -46,7 +46,7 @@ def say_status(turn: Turn) -> None:
     for name, state in (("status_verified", "verified"), ("status_reported", "yes")):
         if names := [step.name for step in chores if turn.driver.state(step) == state]:
             turn.say(name, steps=join_words(names))
-    if turn.driver.verification(BACKGROUND_CHECK):
+    if (check := turn.driver.verification(BACKGROUND_CHECK)) and check.accepted:
         turn.say("background_check_cleared")
     is_left = _say_what_is_left(turn)
     if approval := _approval(turn):

@@ -9,6 +9,7 @@ from firsttrip.intents.clauses import Clause
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.record import Answer, Driver
 from firsttrip.onboarding.settings import Step
+from firsttrip.onboarding.store import epoch_seconds
 from firsttrip.yesno import AnswerInterpreter, Reading
 
 CITY, PERSON, PHOTO = "city", "person", "photo"
@@ -16,10 +17,14 @@ CITY, PERSON, PHOTO = "city", "person", "photo"
 
 @dataclass(frozen=True)
 class Seen:
-    """The last question that had really gone out when a text was sent, and whether a later reply is on its way."""
+    """The last question that had really gone out when a text was sent, and whether a later reply is on its way.
+
+    `sent_at` is in seconds since 1970.
+    """
 
     question: str | None
     more_coming: bool
+    sent_at: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -110,8 +115,10 @@ class Turn:
 
     def settle(self, step: Step, value: str) -> bool:
         """Record a yes or no, and say so. A yes to consent is refused, because it was only inferred."""
-        if step.kind == "consent" and value == "yes":
+        if value == "yes" and (step.kind == "consent" or self._is_rejected_unawares(step)):
             return False
+        for reading in self.readings:
+            reading["acted"] = reading.get("step") == step.id
         self.record(step, value, self.question_about(step))
         if step.kind == "requirement":
             self.say(f"noted_{value}")
@@ -121,6 +128,11 @@ class Turn:
             self.say(f"help_{step.id}")
         self.open(None)
         return True
+
+    def _is_rejected_unawares(self, step: Step) -> bool:
+        """A yes from before the driver was told of a rejection is about the rejected document."""
+        found, seen = self.driver.verification(step.id), self.heard.seen
+        return bool(found and seen and not found.accepted and epoch_seconds(found.time) > seen.sent_at)
 
     def reopen(self, step: Step) -> bool:
         """An answer in doubt stops counting until it is given again."""

@@ -8,6 +8,10 @@ from firsttrip.sentences import split_sentences
 from firsttrip.social.phrases import COPY, Phrase
 
 _ENDS_IN_ADDRESS = re.compile(r"(?:\w[./@]\w\S*|\.\w)[.?!]?$")
+_GOES_ON_LIKE_A_SUBJECT = re.compile(r"['’]s| (?:will|is|has|was|can|called|said|says|needs)\b")
+_MIGHT_BE_TWO = re.compile(r"\. [A-Z]")  # as in "Go to Gate B. Give your name."
+_ASKING = re.compile(r"Are|Is|Do|Does|Did|Have|Has|Had|Was|Were|Can|Could|Would|Should|Wh[a-z]{1,3}|How")
+_STATING = re.compile(r"I|Your?|We|Our|Its?|The(?:y|ir|re|se)?|An?|This|Those|All|Both|Each|Every|Most|Some|No|Any")
 
 
 @dataclass(frozen=True)
@@ -29,9 +33,15 @@ class Sentence:
     def can_follow_a_lead(self, act: str, common_words: Collection[str]) -> bool:
         """Whether its first word is known to be no name, so that it can go into lower case."""
         word = self.first_word
-        if len(word) > 1 and word.isupper():
+        if not word or (len(word) > 1 and word.isupper()) or self.text[len(word) :].startswith(","):
             return False
-        return bool(word) and (act != "statement" or word == "I" or word.lower() in common_words)
+        if _MIGHT_BE_TWO.search(self.text):
+            return False
+        if act in ("request", "prohibition"):
+            return not _GOES_ON_LIKE_A_SUBJECT.match(self.text, len(word))
+        # Grace, Mark and Miles are common words too, so a noun counts only with a plural verb.
+        is_plural = word.lower() in common_words and re.match(r"\w+s (?:are|were|have|do|take|cost)\b", self.text)
+        return bool(is_plural or (_ASKING if act == "question" else _STATING).fullmatch(word))
 
     def framed(self, frame: Phrase) -> str:
         if frame.text == f"{COPY}." or frame.text == f"{COPY}?":

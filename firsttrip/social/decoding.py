@@ -10,6 +10,8 @@ from firsttrip.social.situation import Slot
 
 START, END, UNKNOWN = "<start>", "<end>", "<unknown>"
 
+_WIDEST_GAP = 5.0  # in nats, so that the hotter candidates try phrases that the model rarely saw
+
 # Takes each candidate's last token and how many sentences it has copied, and gives logits over the vocabulary.
 Step = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -40,9 +42,10 @@ def sample(
     while nodes:
         logits = step(tokens, copied)
         logits = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        noisy = logits / temperatures[:, None] + random.gumbel(size=logits.shape)
         for row, node in list(nodes.items()):
-            tokens[row] = token = max(node.children, key=noisy[row].__getitem__)
+            odds = logits[row, options := list(node.children)]
+            noisy = np.maximum(odds, odds.max() - _WIDEST_GAP) / temperatures[row] + random.gumbel(size=len(odds))
+            tokens[row] = token = options[noisy.argmax()]
             wordings[row].log_probability += float(logits[row, token])
             copied[row] += token == vocabulary[COPY]
             nodes[row] = node = node.children[token]

@@ -14,6 +14,17 @@ NEWS = ("good", "neutral", "bad")
 # Wording that is added needs a sure reading. Cheer is withheld on a mere suspicion.
 _CERTAIN, _SURE, _SUSPECTED = 0.95, 0.8, 0.15
 _GRIM = -0.5  # VADER's compound score, as a second opinion on whether cheer would be out of place
+# The model's reading of the news gets a second opinion from the words, both for regret and for cheer.
+_WARNS = re.compile(
+    r"\b(?:expir|overdue|late\b|delay|missing|suspen|fail|reject|declin|denied|deactivat|blurr|revok|on hold|penalt)",
+    re.I,
+)
+_REFUSES = re.compile(r"\b(?:not|no|never|cannot|too|only|closed|unavailable|paused|full)\b|n['’]t\b", re.I)
+# These tell the driver what they may do or should expect, and nobody is asking it of them.
+_ONLY_LOOKS_LIKE_A_REQUEST = re.compile(
+    r"(?:expect|allow|enjoy|feel free)\b|(?:reply|text|send) \w+ (?:to|if|for|at)\b", re.I
+)
+_URGENT = re.compile(r"\b(?:911|emergency|immediately)\b", re.I)
 _SOCIAL = re.compile(r"\b(?:please|kindly|thanks?|sorry|apolog\w+|unfortunately|afraid|welcome|congrat\w+)\b", re.I)
 _MUST_COME_FIRST = re.compile(r"(?:yes|no|hi|hello|hey|dear|good \w+|great|ok|okay|sure)[,.!:]|(?:hi|hello|hey) ", re.I)
 _LEANS_ON_THE_LAST = re.compile(r"(?:and|but|or|so|then|also|otherwise|instead|if|just|always|go ahead|let)\b", re.I)
@@ -60,7 +71,7 @@ def slots(sentences: Sequence[Sentence], situation: Situation, turn: Turn, commo
     """The opening, one slot to a sentence, and the closing."""
     content = " ".join(sentence.text for sentence in sentences)
     acts = [_act(sentence, odds) for sentence, odds in zip(sentences, situation.acts, strict=True)]
-    conditions = _conditions(content, acts, situation, turn)
+    conditions = _conditions(content, sentences[0].text, acts, situation, turn)
     fitting = [phrase for phrase in phrases() if phrase.fits(conditions) and not _repeats(phrase, turn.previous)]
     already_social = _SOCIAL.search(content)
 
@@ -89,11 +100,13 @@ def _act(sentence: Sentence, odds: dict[str, float]) -> str:
     return act if odds[act] >= 0.9 and act != "question" else "unsure"
 
 
-def _conditions(content: str, acts: Sequence[str], situation: Situation, turn: Turn) -> set[str]:
+def _conditions(content: str, first: str, acts: Sequence[str], situation: Situation, turn: Turn) -> set[str]:
     news = {name: float(name == turn.news) for name in NEWS} if turn.news else situation.news
     mood = situation.mood if turn.message.strip() else dict.fromkeys(MOODS, 0.0)
     grim = turn.sombre or vader().polarity_scores(turn.message)["compound"] <= _GRIM
-    grim |= not turn.news and vader().polarity_scores(content)["compound"] <= _GRIM
+    grim |= not turn.news and bool(vader().polarity_scores(content)["compound"] <= _GRIM or _WARNS.search(content))
+    grim |= bool(_URGENT.search(content))
+    sounds_bad = turn.news or _WARNS.search(first) or _REFUSES.search(first)
     holds = {
         "asked": mood["question"] >= _SURE,
         "answered": mood["answer"] + mood["progress"] >= _SURE,
@@ -104,11 +117,11 @@ def _conditions(content: str, acts: Sequence[str], situation: Situation, turn: T
         "not_complained": mood["complaint"] < _SUSPECTED,
         "good_news": news["good"] >= _SURE,
         "not_good_news": news["good"] < 0.5,
-        "bad_news": news["bad"] >= _CERTAIN,
+        "bad_news": news["bad"] >= _CERTAIN and sounds_bad,
         "not_bad_news": news["bad"] < _SUSPECTED,
         "cheerful": news["bad"] < _SUSPECTED and mood["complaint"] < _SUSPECTED and not grim,
         "chatted": mood["other"] >= _SURE,
-        "speaks_first": not turn.message.strip(),
+        "speaks_first": not turn.message.strip() and not turn.previous,
         "may_ask": not turn.asks and "?" not in content,
         "ends_in_request": acts[-1] in ("request", "prohibition"),
     }
@@ -122,6 +135,8 @@ def _frames(sentence: Sentence, act: str, frames: list[Phrase], common_words: Co
         and not _SOCIAL.search(sentence.text)
         and not _LEANS_ON_THE_LAST.match(sentence.text)
         and not _MUST_COME_FIRST.match(sentence.text)
+        and not _ONLY_LOOKS_LIKE_A_REQUEST.match(sentence.text)
+        and not _URGENT.search(sentence.text)
         and not re.match(r"(?:could|would|can|may) (?:you|i)\b", sentence.text, re.I)
         and (act != "statement" or (len(sentence.text.split()) >= 3 and not re.search(r"[a-z][,:]", opening_words)))
     )

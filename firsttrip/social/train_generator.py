@@ -124,6 +124,18 @@ def train(corpora: Path, output: Path) -> None:
     Seq2Seq.new(ENCODER, own).fit(public + own, loop.Schedule(epochs, 1e-4, batch_size=16)).save(output)
 
 
+def top_up(names: Sequence[str], output: Path) -> None:
+    """Teach the shipped model new written items in minutes. Worded ones are replayed, to keep the decoder in step."""
+    held_out = {item.sentences for item in wordings.written("*.jsonl")}
+    new = [item for name in names for item in wordings.written(f"train/{name}")]
+    if not new:
+        raise InputError(f"data/wordings/train has no items in {', '.join(names)}.")
+    worded = [item for item in wordings.written() if item.wordings]
+    items = [item for item in 2 * new + worded if item.sentences not in held_out]
+    schedule = loop.Schedule([np.arange(len(items))], 6e-5, batch_size=24)
+    Seq2Seq.restore(paths.MODELS / "generator").fit(items, schedule).save(output)
+
+
 def tune(log_path: Path, output: Path, base: Path = paths.MODELS / "generator", epochs: int = 2) -> int:
     """Shift the choice of phrases towards a team's agents, and return how many of their replies were usable.
 

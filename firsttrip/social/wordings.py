@@ -45,7 +45,7 @@ def written(pattern: str = "train/*.jsonl") -> list[Item]:
             acts = tuple(_ACT_LETTERS[letter] for letter in record.get("acts", "")) or (None,) * len(sentences)
             wordings = tuple(re.sub(r"\{\d\}", COPY, wording) for wording in record.get("wordings", ()))
             if len(acts) == len(sentences):
-                items.append(Item(record["message"], sentences, wordings, acts, record["mood"], record["news"]))
+                items.append(Item(record["message"], sentences, wordings, acts, record.get("mood"), record["news"]))
     return items
 
 

@@ -20,7 +20,7 @@ class AnswerData:
     test: dict[str, list[Pair]]
 
 
-def gather(corpora: Path, circa_pairs: int | None) -> AnswerData:
+def gather(corpora: Path, circa_pairs: int | None, most_pairs: int | None = None) -> AnswerData:
     splits = circa.read(corpora)
     swda, twitter = swda_ia.read(corpora, "train"), twitter_yn.read(corpora, "train")
     random.Random(0).shuffle(swda)
@@ -46,9 +46,9 @@ def gather(corpora: Path, circa_pairs: int | None) -> AnswerData:
     labelled["Friends"] = without_overlap(labelled["Friends"], selection["Friends"] + test["Friends"])
     return AnswerData(
         gold={"Circa": splits.train[:circa_pairs], "SWDA-IA": swda[250:]},
-        distant={name: distant.balance(pairs) for name, pairs in labelled.items()},
-        selection=selection,
-        test=test,
+        distant={name: distant.balance(pairs, most_pairs) for name, pairs in labelled.items()},
+        selection={name: pairs[: most_pairs and most_pairs // 2] for name, pairs in selection.items()},
+        test={name: pairs[:most_pairs] for name, pairs in test.items()},
     )
 
 

@@ -23,22 +23,43 @@ Predictions = dict[str, dict[str, list[str]]]
 
 @dataclass(frozen=True)
 class Settings:
-    """With `early_stopping`, `epochs` is a maximum, and the epoch with the least selection loss is kept."""
+    """With `early_stopping`, `epochs` is a maximum, and the epoch with the least selection loss is kept.
+
+    The defaults are cut down to what two cores train in half an hour. `layers` keeps the encoder's first so many, and
+    `most_pairs` caps each domain's distant pairs and each held-out set.
+    """
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    circa_pairs: int | None = 6000
-    epochs: int = 3
-    rate: float = 1e-4
+    circa_pairs: int | None = 2000
+    epochs: int = 2
+    rate: float = 2e-4
     batch_size: int = 32
     blended_batch_size: int = 32
     alphas: tuple[float, ...] = (0.2, 0.5, 0.8)
-    m: int = 3
+    m: int = 2
     n: int = 1
-    sizes: tuple[int, ...] = (500, 1000)
+    sizes: tuple[int, ...] = (400, 800)
     early_stopping: bool = False
+    layers: int | None = 3
+    most_pairs: int | None = 600
+    max_tokens: int = 40
 
 
-PAPER = Settings("FacebookAI/roberta-base", None, 30, 2e-5, 32, 16, m=15, n=5, sizes=(2000, 5000), early_stopping=True)
+PAPER = Settings(
+    "FacebookAI/roberta-base",
+    None,
+    30,
+    2e-5,
+    32,
+    16,
+    m=15,
+    n=5,
+    sizes=(2000, 5000),
+    early_stopping=True,
+    layers=None,
+    most_pairs=None,
+    max_tokens=96,
+)
 
 
 @dataclass(frozen=True)
@@ -87,7 +108,7 @@ def _train(run: Run, data: AnswerData, settings: Settings) -> Transformer:
     else:
         epochs = Blend(run.alpha, settings.m, settings.n).epochs(rows[: len(gold)], rows[len(gold) :])
         schedule = Schedule(epochs, settings.rate, settings.blended_batch_size)
-    model = Transformer.pretrained(settings.encoder, LABELS)
+    model = Transformer.pretrained(settings.encoder, LABELS, settings.max_tokens, settings.layers)
 
     def examples(pairs: list[Pair]) -> dict[str, np.ndarray]:
         return model.examples(_texts(pairs), model.targets([pair.label for pair in pairs]))

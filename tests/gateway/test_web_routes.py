@@ -150,8 +150,7 @@ def test_what_comes_while_staff_have_the_conversation_is_kept_and_told_afterward
         staff(f"{path}/messages", {"id": "1", "text": "That looks fine."})
     assert phone.read() == "that looks fine."
     staff(f"{path}/hand-back", {})
-    assert "has verified your driver's license" in phone.read()
-    assert phone.read().endswith("vehicle registration?")
+    assert "has verified your driver's license" in (told := phone.read()) and told.endswith("vehicle registration?")
     phone.send("STOP")
     assert phone.gets_nothing_more()
     assert staff(f"{path}/messages", {"id": "2", "text": "Come back."})[0] == 400
@@ -166,3 +165,28 @@ def test_each_message_records_its_arm_its_scores_and_its_source(deployment, visi
     assert (arm, json.loads(target)) == ("warm", {"politeness": 0.8, "positivity": 0.25})
     assert all(0 <= score <= 1 for score in scores)
     assert [part["source"] for part in json.loads(wording)] == ["model", "model"]
+
+
+def test_a_yes_from_before_a_rejection_was_shown_does_not_cancel_it(deployment, visitor, staff):
+    for text in ("hi", "austin", "yes", "yes", "i agree"):
+        visitor.say(text)
+    seen = visitor.state()["messages"][-1]["id"]
+    rejection = {"id": "1", "type": "document_rejected", "step": "license", "reason": "Blurred", "photos": 0}
+    staff(f"/drivers/{visitor.id}/decisions", rejection)
+    assert "new photo" in visitor.say("yes", seen=seen)
+    assert deployment.store.driver(visitor.id).answer("license") is None
+    assert "as done" in visitor.say("yes")
+
+
+def test_a_photo_that_staff_asked_for_or_refiled_counts_for_no_other_step(deployment, visitor, staff):
+    for text in ("hi", "austin", "yes", "yes", "i agree"):
+        visitor.say(text)
+    visitor.call("/chat/photos?id=1", png())
+    wait_for(lambda: deployment.store.driver(visitor.id).photos)
+    refiling = {"id": "1", "type": "document_approved", "step": "insurance", "photo": 0, "photos": 1}
+    staff(f"/drivers/{visitor.id}/decisions", refiling)
+    assert deployment.store.driver(visitor.id).answer("license").value is None
+    wait_for(lambda: "has verified" in visitor.state()["messages"][-1]["text"])
+    staff(f"/drivers/{visitor.id}/messages", {"id": "1", "text": "Send a selfie."})
+    visitor.call("/chat/photos?id=2", png())
+    assert wait_for(lambda: deployment.store.driver(visitor.id).photos[1:])[0].step is None

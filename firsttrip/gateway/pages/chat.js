@@ -107,10 +107,13 @@ async function flush() {
 async function signIn() {
   const link = new URLSearchParams(location.hash.slice(1)).get("link");
   if (!link && token) return;
+  if (link && token?.split(".")[0] !== link.split(".")[0]) { // this browser's chat is another driver's
+    token = null;
+    unsent = [];
+  }
   try {
-    const known = token;
     ({ token } = await call("chat/session", { json: link ? { link } : {} }));
-    if (link && known?.split(".")[0] !== token.split(".")[0]) keep([]); // they were another driver's
+    keep(unsent);
     saved.write("token", token);
   } catch (error) {
     if (error.status !== 401 || !token) throw error;

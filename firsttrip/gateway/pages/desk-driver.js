@@ -24,16 +24,16 @@ export async function attempt(action) {
 
 const act = (action, json = {}) => call(`/staff/api/drivers/${driver.driver_id}/${action}`, { json });
 
-function readingItem(message, { question, label, probabilities, confident, position, corrected }) {
+function readingItem(message, { question, label, probabilities, acted, position, corrected }) {
   const buttons = Object.entries(READINGS).map(([choice, title]) => make("button", {
     type: "button",
-    "aria-pressed": String(choice === (corrected ?? (confident || label === "middle" ? label : null))),
+    "aria-pressed": String(choice === (corrected ?? (acted || label === "middle" ? label : null))),
     click: () => attempt(async () => (await act("corrections", { message_id: message.id, position, label: choice })).result),
   }, title));
-  const how = `${READINGS[label].toLowerCase()}, ${Math.floor(100 * probabilities[label])}%${confident ? "" : ", not acted on"}`;
+  const how = `${READINGS[label].toLowerCase()}, ${Math.floor(100 * probabilities[label])}%${acted ? "" : ", and not recorded"}`;
   return make(
     "div",
-    { class: `reading soft ${confident ? "" : "unsure"}`, role: "group", "aria-label": `Reading of "${message.text}"` },
+    { class: `reading soft ${acted ? "" : "unsure"}`, role: "group", "aria-label": `Reading of "${message.text}"` },
     make("span", {}, `${question} Read as ${how}.${corrected ? " Labelled by staff." : ""}`),
     buttons,
   );
