@@ -27,7 +27,7 @@ _CANDIDATES = 40
 _HIGHEST = np.array([0.97, 0.5])  # the top of the politeness and cheer that the model was trained on
 _JITTER = np.array([0.12, 0.08])
 # What counts in ranking: the distance from each target, and then the lesser virtues.
-_WEIGHTS = np.array([1.5, 1.5])
+_WEIGHTS = np.array([1.5, 2.2])
 _FLUENCY, _BREVITY, _COURTESY = 0.004, 0.01, 0.6
 _COURTEOUS = re.compile(r"(?:could|would) you|you could|may i|i may|thank you|thanks for|appreciate|sorry|apolog", re.I)
 

@@ -12,7 +12,7 @@ MOODS = ("none", "answer", "progress", "question", "complaint", "thanks", "other
 NEWS = ("good", "neutral", "bad")
 
 # Wording that is added needs a sure reading. Cheer is withheld on a mere suspicion.
-_CERTAIN, _SURE, _SUSPECTED = 0.95, 0.8, 0.15
+_CERTAIN, _SURE, _SUSPECTED = 0.95, 0.8, 0.4
 _GRIM = -0.5  # VADER's compound score, as a second opinion on whether cheer would be out of place
 # The model's reading of the news gets a second opinion from the words, both for regret and for cheer.
 _WARNS = re.compile(

@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.sms.deployment import STAFF_TOKEN
 from firsttrip.desk.corrections import labelled_pairs
 
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=30_000)
 
 MARKUP = '<img src=x onerror="window.ran=1"><b>bold</b>'
 

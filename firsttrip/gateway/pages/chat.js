@@ -25,7 +25,7 @@ const isFinal = (error) => error.status >= 400 && error.status < 500 && ![401, 4
 
 function withLinks(text) {
   const parts = text.split(/(https?:\/\/\S*[^\s.,!?)])/);
-  return parts.map((part, at) => (at % 2 ? make("a", { href: part, target: "_blank", rel: "noreferrer" }, part) : part));
+  return parts.map((part, at) => (at % 2 ? make("a", { href: part, target: "_blank", rel: "noreferrer" }, part.split("://")[1]) : part));
 }
 
 function messageItem({ sender, text, files, waiting }) {
