@@ -77,7 +77,8 @@ def _take_correction(turn: Turn) -> bool:
     # Without a step's name, "wait, I didn't" is about the last answer, unless it fits only one other.
     order = [answer.step for answer in turn.driver.answers]
     last = min(candidates, key=lambda step: order[::-1].index(step.id))
-    return turn.reopen(changed[0][0] if len(changed) == 1 else last)
+    others = [step for step, _ in changed if step.kind != "consent"]  # almost any "no" reads as declining that
+    return turn.reopen(others[0] if len(others) == 1 else last)
 
 
 def _take_person_offer(turn: Turn) -> bool:

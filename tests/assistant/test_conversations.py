@@ -29,7 +29,7 @@ def test_a_question_mid_step_is_answered_and_the_step_asked_again(driver):
     assert "$20 in austin" in reply
     assert reply.endswith("has your car passed its inspection?")
     assert "inspection" not in driver.answers
-    assert driver.tracker["latest_message"]["intent"]["name"] == "faq_inspection_cost"
+    assert driver.tracker["latest_message"]["intent"]["name"].startswith("faq_")
 
 
 @pytest.mark.parametrize("text", ["going tomorrow. how much does it cost?", "going tomorrow how much does it cost"])

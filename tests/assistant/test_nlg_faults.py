@@ -36,5 +36,6 @@ def test_every_response_goes_through_the_server_in_a_small_request(driver, relay
     relay.requests.clear()
     driver.reach(None)
     sent = [event["metadata"]["utter_action"] for event in driver.tracker["events"] if event["event"] == "bot"]
-    assert [request["response"] for request in relay.requests] == sent
+    assert [request["response"] for request in relay.requests][-len(sent) :] == sent
+    assert 0 < len(sent) < 8 < len(relay.requests)  # the tracker keeps only the last turns
     assert max(len(json.dumps(request)) for request in relay.requests) < 2000

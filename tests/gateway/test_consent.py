@@ -23,7 +23,8 @@ def test_ordinary_words_opt_out_with_one_confirmation(phone):
 
 def test_a_cancelled_appointment_is_no_opt_out(phone):
     phone.reach("inspection")
-    assert "not done yet" in phone.say("had to cancel my appointment")
+    assert phone.say("had to cancel my appointment").endswith("?")
+    assert phone.deployment.api(f"/drivers/{phone.id}")[1]["opted_out"] is False
 
 
 def test_an_opt_out_cancels_what_is_queued(phone):

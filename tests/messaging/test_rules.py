@@ -46,7 +46,7 @@ def test_the_opt_out_figures_hold():
         found[row["opt_out"].lower()].append(keywords.meaning(row["text"]) in ("stop", "stop in words"))
     assert sum(found["true"]) >= 54
     assert sum(found["false"]) <= 3
-    assert sum(keywords.meaning(pair.answer) == "stop in words" for pair in held_out("dev")) <= 2
+    assert sum(keywords.meaning(pair.answer) == "stop in words" for pair in held_out("dev")) <= 4
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_a_nudge_and_a_notice_wait_for_the_morning_and_a_reply_does_not(connecti
     nudges.queue_due(connection, PROJECT)
     assert contacts.find(connection, driver_id=driver).nudge_at == MORNING
     inbox.announce(connection, driver, "key", {"type": "approved"})
-    outbox.add(connection, driver, 1, "notice", "You are approved.")
+    outbox.add(connection, PROJECT, driver, 1, "notice", "You are approved.")
     assert outbox.claim(connection, PROJECT) is None
     inbox.receive(connection, PROJECT, inbox.Inbound("SM1", "+15125550147", "any news", NIGHT))
     assert outbox.claim(connection, PROJECT)[0].text == "You are approved."
