@@ -39,14 +39,18 @@ class PaperModel:
         for side in ("encoder", "decoder"):
             weights |= layers.new_embedding(f"{side}.words", len(words), EMBEDDING, random)
             weights |= layers.new_lstm(side, EMBEDDING, UNITS, random)
-        return cls(words, weights | (layers.new_dense("bridge", 2 * UNITS + 2, 2 * UNITS, random) if is_social else {}))
+        if is_social:
+            # From a random start, the bridge's two social inputs are lost among its 1,024 others.
+            kernel = np.vstack([np.eye(2 * UNITS), random.normal(0, 0.5, (2, 2 * UNITS))]).astype(np.float32)
+            weights |= {"bridge.kernel": kernel, "bridge.bias": np.zeros(2 * UNITS, np.float32)}
+        return cls(words, weights)
 
     def examples(self, messages: Sequence[Tokens], social: np.ndarray, replies: Sequence[Tokens] = ()) -> Arrays:
         examples = self._padded("message_", messages) | {"social": social.astype(np.float32)}
         return examples | (self._padded("reply_", replies) if replies else {})
 
     def fit(self, examples: Arrays, validation: Arrays, schedule: loop.Schedule) -> "PaperModel":
-        learner = Learner(Objective(_loss, dropout=0.2), self.weights, examples)
+        learner = Learner(Objective(_loss, dropout=0.2, boosts={"bridge.kernel": 0.02}), self.weights, examples)
         return replace(self, weights=loop.fit(learner, examples, schedule, paths.home() / "checkpoints", validation))
 
     def generate(self, messages: Sequence[Tokens], social: np.ndarray) -> list[list[str]]:
