@@ -223,7 +223,7 @@ responses:
     - text: "Do you authorize this background check? Reply I AGREE to authorize it, or NO to decline."
       metadata: {reword: false}
   utter_clarify_consent:
-    - text: "I can record consent only from the words I AGREE."
+    - text: "I can record consent only from an explicit statement, such as I AGREE."
       metadata: {reword: false}
   utter_noted_consent:
     - text: "I recorded your consent to the background check."

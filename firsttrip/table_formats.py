@@ -45,15 +45,24 @@ def _text(path: Path, required: Names, optional: Names) -> Records:
                 yield from _json_lines(path, chain(first, lines), required, optional)
                 return
             splits = [
-                ((number, separator), next(csv.reader([line[:MAX_CELL]], delimiter=separator), []))
-                for number, line in enumerate(first, 1)
-                for separator in _SEPARATORS
+                _first_record(first, skipped, separator) for skipped in range(len(first)) for separator in _SEPARATORS
             ]
             (start, separator), header = splits[_find_header(path, [cells for _, cells in splits], required)]
-            rows = _split(path, chain(first[start:], lines), start, separator)
+            is_spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+            rows = _split(path, chain(first[start:], lines), start, separator, is_spaced)
             yield from _under_header(path, header, rows, required, optional, separator)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from error
+
+
+def _first_record(lines: list[str], skipped: int, separator: str) -> tuple[tuple[int, str], list[str]]:
+    """The line that it ends on, since a heading may be wrapped, with its separator and its cells."""
+    reader = csv.reader(lines[skipped:], delimiter=separator)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        cells = []
+    return (skipped + reader.line_num, separator), cells
 
 
 def _lines(path: Path, file: TextIO) -> Iterator[str]:
@@ -63,7 +72,7 @@ def _lines(path: Path, file: TextIO) -> Iterator[str]:
         yield line
 
 
-def _split(path: Path, lines: Iterator[str], start: int, separator: str) -> Records:
+def _split(path: Path, lines: Iterator[str], start: int, separator: str, is_spaced: bool) -> Records:
     if separator == "\t":
         kept = list(lines)
         lines = iter(kept)
@@ -74,7 +83,7 @@ def _split(path: Path, lines: Iterator[str], start: int, separator: str) -> Reco
             if "limit" not in str(error):  # tab-separated files often have no quoting at all
                 yield from ((number, line.rstrip("\n").split("\t")) for number, line in enumerate(kept, start + 1))
                 return
-    reader, number = csv.reader(lines, delimiter=separator, strict=True), start
+    reader, number = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True), start
     try:
         for cells in reader:
             yield (number := start + reader.line_num), cells
@@ -102,14 +111,18 @@ def _positions(path: Path, header: Names, wanted: Names) -> list[int | None]:
 def _under_header(
     path: Path, header: Names, rows: Records, required: Names, optional: Names, separator: str
 ) -> Records:
-    positions, width = _positions(path, header, [*required, *optional]), len(header)
+    positions = _positions(path, header, [*required, *optional])
+    width = max(at for at, heading in enumerate(header, 1) if heading.strip())
+    widths: dict[bool, tuple[int, int]] = {}  # the first row that is wider than the header, and the first that is not
     for number, cells in rows:
         # In a file of one column, "" is the only way to write an empty text.
         if not "".join(cells).strip() and not (separator and width == 1 and cells == [""]):
             continue
-        if separator and "".join(cells[width:]).strip():
+        widths.setdefault(len(cells) > len(header), (number, len(cells)))
+        if separator and ("".join(cells[width:]).strip() or len(widths) == 2):
+            number, count = widths[True] if len(widths) == 2 else (number, len(cells))
             raise InputError(
-                f"{path}, line {number}: {len(cells)} cells under {width} columns. "
+                f"{path}, line {number}: {count} cells under {width} columns. "
                 f"Put quotes around text that holds {separator!r}."
             )
         if len(cells) < width:
@@ -186,4 +199,5 @@ def _cell(path: Path, number: int, column: str, value: object) -> str:
         return "" if value != value else str(int(value) if value.is_integer() else value)
     if isinstance(value, dict | list | bytes) or len(text := "" if value is None else str(value)) > MAX_CELL:
         raise InputError(f"{path}, line {number}: {column} must be text of at most {MAX_CELL:,} characters.")
+    text = text.replace("_x000D_", "")  # how a workbook spells a carriage return
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -10,9 +10,9 @@ from dateutil import parser, tz
 
 from firsttrip.tables import Columns
 
-EMPTY = ("", "na", "n/a", "nan", "nat", "null", "none", "-")
+EMPTY = ("", "na", "n/a", "nan", "nat", "null", "none", "-", "#n/a", "\\n")
 
-_DAY_OR_MONTH_FIRST = re.compile(r"\s*(?:[A-Za-z]+,? )?(\d{1,2})[/.-](\d{1,2})[/.-]\d{2,4}\b")
+_DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?\d{2,4}(?!\d)")
 _SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _UNIX_TIME = re.compile(r"(\d{9,10}|1\d{12})(\.\d+)?")
 _SPREADSHEET_DAYS_TO_1970 = 25569
@@ -24,6 +24,7 @@ def read_times(table: Columns, names: Sequence[str]) -> list[np.ndarray]:
     """Each column in seconds since 1970, with NaN for an empty cell. A time without a zone is taken as UTC."""
     day_first, columns = _is_day_first(table, names), []
     for name in names:
+        _refuse_half_converted(table, name)
         seconds = np.empty(len(table.by_name[name].values))
         for code, text in enumerate(table.by_name[name].values):
             try:
@@ -39,13 +40,24 @@ class _Partial(ValueError):
     pass
 
 
+def _refuse_half_converted(table: Columns, name: str) -> None:
+    """A spreadsheet set to the other order swaps day and month where it can, and leaves the other dates as text."""
+    texts = table.by_name[name].values
+    as_text = {code: found for code, text in enumerate(texts) if (found := _DAY_OR_MONTH_FIRST.search(text))}
+    if as_text and all(max(int(found[1]), int(found[2])) > 12 for found in as_text.values()):
+        days = [int(found[1]) for text in texts if (found := re.match(r"\d{4}-\d\d-(\d\d)", text))]
+        if days and max(days) <= 12:
+            problem = "mixes two spellings, as when a spreadsheet has swapped day and month in some dates"
+            raise table.first_row_with(name, min(as_text)).error(f"{name} {problem}. Export the log again.")
+
+
 def _is_day_first(table: Columns, names: Sequence[str]) -> bool:
     """One file spells all its dates one way, so any day past the 12th settles it."""
     day_first = month_first = False
     doubtful = None
     for name in names:
         for code, text in enumerate(table.by_name[name].values):
-            if (found := _DAY_OR_MONTH_FIRST.match(text)) and int(found[1]) != int(found[2]):
+            if (found := _DAY_OR_MONTH_FIRST.search(text)) and int(found[1]) != int(found[2]):
                 day_first |= int(found[1]) > 12
                 month_first |= int(found[2]) > 12
                 doubtful = doubtful or (name, code)
@@ -65,7 +77,7 @@ def _seconds(text: str, day_first: bool) -> float:
     try:
         time = datetime.fromisoformat(text.replace("Z", "+00:00"))  # a hundred times as fast as the parser
     except ValueError:
-        time = _parse(text, day_first and bool(_DAY_OR_MONTH_FIRST.match(text)))
+        time = _parse(text, day_first and bool(_DAY_OR_MONTH_FIRST.search(text)))
     return (time if time.tzinfo else time.replace(tzinfo=timezone.utc)).timestamp()
 
 

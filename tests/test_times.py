@@ -27,7 +27,9 @@ def read(write):
         ["Wed Mar 04 2026 09:30:00 GMT-0600 (Central Standard Time)"],
         ["3/4/2026 3:30 pm", "3/25/2026"],
         ["04.03.2026 15:30", "25.03.2026"],
-        ["2026-03-04 15:30", "25/03/2026"],
+        ["2026-03-04 15:30", "25/03/2026", "2026-03-26"],
+        ["4. 3. 2026 15:30", "25. 3. 2026 9:00"],
+        ["15:30 04/03/2026", "09:00 25/03/2026"],
     ],
 )
 def test_spellings_of_one_time(read, texts):
@@ -39,6 +41,7 @@ def test_spellings_of_one_time(read, texts):
     [
         (["3/4/2026"], "cannot tell day from month"),
         (["25/3/2026", "3/25/2026"], "cannot tell day from month"),
+        (["2026-04-03 15:30", "25/03/2026"], "swapped day and month"),
         (["15:30"], "lacks a year"),
         (["soon"], "not a date"),
         (["2026-03-04 15:30 CEST"], "not a date"),

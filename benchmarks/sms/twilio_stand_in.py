@@ -42,7 +42,7 @@ def request(url: str, body: bytes | None = None, headers: dict[str, str] | None 
 
 
 class StandIn(ThreadingHTTPServer):
-    """`fault` gives, for a number, None or what befalls a send: 429, 500, `500 after sending`, `slow` or `invalid`."""
+    """`fault` gives, for a number, None or what befalls a send: a status, `500 after sending`, `slow` or `invalid`."""
 
     request_queue_size = 256
 
@@ -52,6 +52,7 @@ class StandIn(ThreadingHTTPServer):
         self.messages: list[Message] = []
         self._by_recipient: dict[str, list[Message]] = defaultdict(list)
         self.attempts: list[tuple[float, str]] = []
+        self.lists_messages = True
         self.blocked: set[str] = set()
         self.fault: Callable[[str], object] = lambda _: None
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -142,6 +143,8 @@ class _Api(BaseHTTPRequestHandler):
             Image.new("RGB", (64, 48), "teal").save(photo := io.BytesIO(), "PNG")
             self.wfile.write(photo.getvalue())
             return None
+        if not self.server.lists_messages:
+            return self._answer(503, {"code": 20503})
         since = datetime.fromisoformat(
             query.get("DateSent>", "2000-01-01T00:00:00Z").replace("Z", "+00:00")
         ).timestamp()

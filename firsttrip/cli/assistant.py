@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from firsttrip import paths
-from firsttrip.cli.options import Level, Model
+from firsttrip.cli.options import Generator, Level
 
 
 def shell(
@@ -57,7 +57,7 @@ def nlg(
     domain: Annotated[Path | None, typer.Option(help="The domain file or folder, for Rasa's own requests.")] = None,
     politeness: Level = None,
     positivity: Level = None,
-    model: Model = None,
+    model: Generator = None,
 ) -> None:
     """Run the NLG server alone: Rasa's protocol at /nlg."""
     from firsttrip.levels import Levels
@@ -81,7 +81,7 @@ def nlg(
 
 def preview(
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path("preview.html"),
-    model: Model = None,
+    model: Generator = None,
     seed: int = 0,
 ) -> None:
     """Write a page of every response at every level, with its scores, for sign-off."""

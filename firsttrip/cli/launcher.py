@@ -54,6 +54,10 @@ class Launcher(ExitStack):
 
     def __init__(self, project: Project) -> None:
         super().__init__()
+        project.interpreter_settings()  # a wrong one is refused here, and kills no child
+        generator = os.environ.get("FIRSTTRIP_GENERATOR")
+        if generator and not (project.folder / generator / "step.onnx").is_file():
+            raise InputError(f"FIRSTTRIP_GENERATOR: {project.folder / generator} holds no generator.")
         self._project, self._home = project, paths.home()
         self._scratch = Path(self.enter_context(tempfile.TemporaryDirectory(dir=self._home)))
         self._environment = os.environ | _QUIET

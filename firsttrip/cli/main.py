@@ -1,5 +1,6 @@
 """The `firsttrip` command. Each command imports what it needs when it runs, so that all of them start quickly."""
 
+import io
 import os
 import sys
 import warnings
@@ -36,6 +37,8 @@ app.add_typer(study.app, name="study")
 def main() -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     warnings.simplefilter("ignore", DeprecationWarning)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except InputError as error:

@@ -7,6 +7,9 @@ import typer
 
 Corpora = Annotated[Path, typer.Option(envvar="FIRSTTRIP_CORPORA", help="The folder of public corpora.")]
 Model = Annotated[Path | None, typer.Option(help="A model folder, in place of the shipped one.")]
+Generator = Annotated[
+    Path | None, typer.Option(envvar="FIRSTTRIP_GENERATOR", help="A generator's folder, in place of the shipped one.")
+]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
 Encoder = Annotated[str | None, typer.Option(help="A BERT, RoBERTa or DeBERTa-v3 model: a hub name or a folder.")]
 Level = Annotated[float | None, typer.Option(min=0, max=1, help="The target, in place of the one in settings.yml.")]

@@ -56,9 +56,12 @@ def read_log(path: Path, headings: Mapping[str, str] | None = None, optional: Se
     if np.isnan(time).any():
         raise table.row(int(np.isnan(time).argmax())).error("time is empty.")
     for code, name in enumerate(table.by_name["driver_id"].values):
-        if not name.strip() or (name[0].isdigit() and "E+" in name):
-            problem = "has lost digits in a spreadsheet. Format the column as text." if name.strip() else "is empty."
+        if _is_empty(name) or (name[0].isdigit() and "E+" in name):
+            problem = "has lost digits in a spreadsheet. Format the column as text." if "E+" in name else "is empty."
             raise table.first_row_with("driver_id", code).error(f"driver_id {problem}")
+    for code, text in enumerate(table.by_name["text"].values):
+        if text in ("#NAME?", "#VALUE!", "#REF!", "#ERROR!"):
+            raise table.first_row_with("text", code).error(f"a spreadsheet has turned the text into {text}.")
     if "age" in optional:
         about["age"] = _numbers(
             table, "age", lambda row: np.nan if _is_empty(row["age"]) else row.number("age", 0, 120)

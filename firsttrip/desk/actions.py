@@ -61,7 +61,7 @@ def mark_handled(connection: Connection, project: Project, driver_id: str) -> No
             photo.reviewed |= photo.step is None
     troubled = schema.outbox.c.status.in_(("failed", "unsettled"))
     connection.execute(schema.outbox.update().filter_by(driver_id=driver_id).where(troubled).values(handled=True))
-    connection.execute(schema.inbox.update().filter_by(driver_id=driver_id, status="failed").values(status="ignored"))
+    connection.execute(schema.inbox.update().filter_by(driver_id=driver_id, status="failed").values(status="done"))
 
 
 def send(connection: Connection, project: Project, driver_id: str, message: StaffMessage) -> None:

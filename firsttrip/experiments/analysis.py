@@ -106,7 +106,8 @@ def _check(subjects: Subjects, arm: int) -> ArmCheck:
     theirs, everyone = subjects.arm == arm, np.ones(len(subjects.arm), bool)
     means = [float(subjects.values[key][theirs].mean()) if theirs.any() else None for key in TONE]
     gaps = [gap for key in TONE if arm and (gap := _lift(subjects, key, arm, everyone, 0.2))]
-    differs = any(abs(gap.value) >= _LEAST_TONE_GAP and gap.low * gap.high > 0 for gap in gaps) if gaps else None
+    wide = [gap for gap in gaps if abs(gap.value) >= _LEAST_TONE_GAP]
+    differs = True if any(gap.low * gap.high > 0 for gap in wide) else None if wide or not gaps else False
     return ArmCheck(subjects.arms[arm], int(theirs.sum()), means[0], means[1], differs)
 
 
@@ -123,7 +124,9 @@ def _verdict(primary: list[Result], guardrail: list[Result], arms: list[ArmCheck
             return None, f"Arm {gain}, but it also raises opt-outs, so do not adopt it on this alone."
         if best in alike:
             return None, f"Arm {gain}, but their measured tone did not differ, so tone may not be the cause."
-        return best, f"Arm {gain}."
+        if not any(result.lift for result in guardrail if result.arm == best):
+            return best, f"Arm {gain}, though it is too soon to check its opt-outs."
+        return best, f"Arm {gain}{''.join(f', and {arm} raises opt-outs' for arm in harmful)}."
     if harmful:
         return None, f"Stop {' and '.join(harmful)}: more drivers opt out there than in {control}."
     if len(lifts) == len(primary) - 1:

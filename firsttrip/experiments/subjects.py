@@ -12,7 +12,6 @@ from sqlalchemy.engine import Connection
 
 from firsttrip.errors import InputError
 from firsttrip.experiments.outcomes import OUTCOMES
-from firsttrip.messaging.outbox import WENT_OUT
 from firsttrip.messaging.schema import inbox, outbox
 from firsttrip.onboarding.record import Answer, Driver, Verification
 from firsttrip.onboarding.schema import answers, experiments, exposures, verifications
@@ -84,7 +83,7 @@ def _exposed(name: str) -> Any:
     sent = (
         select(exposures.c.id, func.min(outbox.c.sent_at).label("start"), *tone)
         .join_from(exposures, outbox, outbox.c.driver_id == exposures.c.driver_id)
-        .where(exposures.c.experiment == name, outbox.c.arm == exposures.c.arm, outbox.c.status.in_(WENT_OUT))
+        .where(exposures.c.experiment == name, outbox.c.arm == exposures.c.arm, outbox.c.sent_at.is_not(None))
         .where(outbox.c.sent_at >= exposures.c.time, ~ended.exists())
         .group_by(exposures.c.id)
         .subquery()

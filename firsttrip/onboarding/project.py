@@ -52,11 +52,21 @@ class Project:
         return self.responses.text(f"utter_{name}", self.settings.facts_in(city) | arguments)
 
     def interpreter(self) -> AnswerInterpreter:
-        """The one that config.yml gives Rasa."""
-        pipeline = read_yaml(self.folder / "config.yml").get("pipeline") or []
+        return AnswerInterpreter(*self.interpreter_settings())
+
+    def interpreter_settings(self) -> tuple[Path | None, float]:
+        """The model and the threshold that config.yml gives Rasa."""
+        pipeline = read_yaml(config := self.folder / "config.yml").get("pipeline") or []
         entry: dict = next((entry for entry in pipeline if entry["name"].endswith("AnswerInterpreter")), {})
-        model = self.folder / entry["model"] if entry.get("model") else None
-        return AnswerInterpreter(model, entry.get("threshold", THRESHOLD))
+        model, threshold = (
+            self.folder / entry["model"] if entry.get("model") else None,
+            entry.get("threshold", THRESHOLD),
+        )
+        if model and not (model / "model.onnx").is_file():
+            raise InputError(f"{config}: AnswerInterpreter.model: {model} is not a model folder.")
+        if not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
+            raise InputError(f"{config}: AnswerInterpreter.threshold must be a number from 0 to 1.")
+        return model, threshold
 
     def _problems(self) -> Iterable[str]:
         asked = [step for step in self.settings.steps if step.kind != "approval"]

@@ -1,5 +1,6 @@
 """Study 1 of Wang et al. (2020): Table 1, from the variables of each agent message."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -26,6 +27,7 @@ _PAPER = {
 }
 _LOGGED = ("days_since_signup", "driver_messages")
 _MILESTONE = r"(?i)\b(?:congrat|well done|way to go|milestone)"
+_LINK = re.compile(r"(?:https?://|www\.|\.\w{2,4}/)\S*[^\s?]")
 _COLUMN_OF = {"age": "age", "city": "city", "days_since_signup": "signup_time", "first_trip": "first_trip_time"}
 _MOST_CITY_CELLS = 30_000_000  # dummies are dense, and linearmodels copies them many times
 _MOST_CITIES = 200
@@ -82,8 +84,11 @@ def fit(frame: pd.DataFrame, model: int, outcome: str, controls: Sequence[str] =
 
 
 def has(frame: pd.DataFrame, pattern: str) -> np.ndarray:
-    """Which messages hold a regular expression."""
-    return np.asarray(frame["text"].cat.categories.str.contains(pattern))[frame["text"].cat.codes]
+    """Which messages hold a regular expression outside their links."""
+    wanted = re.compile(pattern)
+    texts = frame["text"].cat.categories
+    found = [bool(wanted.search(text) and wanted.search(_LINK.sub("", text))) for text in texts]
+    return np.array(found)[frame["text"].cat.codes]
 
 
 def table_1(study: Study, title: str = "Table 1") -> Table:
@@ -99,7 +104,8 @@ def table_1(study: Study, title: str = "Table 1") -> Table:
         "Model 1 has all agent messages, Model 2 no milestone messages, and Model 3 questions only. Standardised "
         "terms, with a random effect to each driver. Standard errors, in brackets, are clustered by driver. "
         "* p < 0.05, ** p < 0.01, *** p < 0.001. The paper's figures are on its private data. These are associations. "
-        "Earlier driver messages are a lagged outcome, so that coefficient is biased."
+        "Earlier driver messages are a lagged outcome, so that coefficient is biased. The paper's check with the "
+        "proprietary LIWC is left out."
     )
     header = ["Term", *(heading for fit in study.fits for heading in (fit.title, "Paper"))]
     return Table(title, header, rows, " ".join([method, *study.notes]))
@@ -156,6 +162,8 @@ def _notes(frame: pd.DataFrame) -> list[str]:
         notes.append(f"The {_most_cities(frame)} largest cities have a dummy each, and the rest share one.")
     if late := int((frame["time"] > frame["time"].max() - DAY).sum()):
         notes.append(f"{late:,} messages are from the log's last day, and may have had a reply that it does not show.")
+    if "first_trip" in frame and (late := int((frame["time"] > frame["time"].max() - 7 * DAY).sum())):
+        notes.append(f"{late:,} are from its last week, and may have led to a first trip that it does not show.")
     if "first_trip" in frame and (after := int((frame["days_to_first_trip"] < 0).sum())):
         notes.append(f"{after:,} messages came after the driver's first trip, and count as not followed by one.")
     return notes

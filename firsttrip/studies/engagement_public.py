@@ -33,6 +33,7 @@ def donations(corpora: Path, score: Score) -> Table:
     rows = [[terms[0].term, *map(engagement.cell, terms)] for terms in zip(*columns, strict=True)]
     note = (
         f"{len(dialogues):,} dialogues, of which {donated.mean():.0%} ended in a donation. Least squares on the "
-        "standardised means of the persuader's turns, with robust standard errors in brackets."
+        "standardised means of the persuader's turns, with robust standard errors in brackets. This and the tweets "
+        "stand in for the paper's private data, and show association only."
     )
     return Table("Persuasion for Good: a donation", ["Term", "All turns", "First three turns"], rows, note)

@@ -20,6 +20,8 @@ def variables(log: Log, score: Score) -> pd.DataFrame:
     """
     if not log.by_agent.any():
         raise InputError("The log has no message whose sender is agent.")
+    if not (log.time % DAY).any() and pd.DataFrame({"driver": log.driver.codes, "day": log.time}).duplicated().any():
+        raise InputError("The log's times have no time of day, so a reply cannot be told from an earlier message.")
     order = np.lexsort((log.text.codes, log.by_agent, log.time, log.driver.codes))
     driver, time, by_agent = log.driver.codes[order], log.time[order], log.by_agent[order]
     next_written = pd.Series(np.where(by_agent, np.nan, time)).groupby(driver).bfill().to_numpy()

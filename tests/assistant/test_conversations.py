@@ -106,7 +106,7 @@ def test_consent_is_the_explicit_statement_after_the_unchanged_disclosure(driver
         "the report may include your driving record and criminal history. do you authorize this background check? "
         "reply i agree to authorize it, or no to decline."
     )
-    assert "only from the words i agree" in driver.say("yeah sure go for it")
+    assert "such as i agree" in driver.say("yeah sure go for it")
     assert "consent" not in driver.answers
     driver.say("I AGREE")
     assert driver.record.answer("consent").question.startswith("Background check disclosure")

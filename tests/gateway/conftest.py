@@ -78,7 +78,9 @@ class Phone:
 
 @pytest.fixture(scope="package")
 def deployment(tmp_path_factory, home):
-    with Deployment(tmp_path_factory.mktemp("sqlite"), home / "rasa-models", False, SETTINGS) as deployment:
+    with Deployment(
+        tmp_path_factory.mktemp("sqlite"), home / "rasa-models", False, SETTINGS, per_second=10
+    ) as deployment:
         deployment.start()
         yield deployment
 

@@ -5,12 +5,14 @@ import pytest
 from firsttrip import paths
 from firsttrip.errors import InputError
 from firsttrip.gateway.turns import one_sms
+from firsttrip.intents.examples import read_examples
 from firsttrip.messaging import contacts, inbox, keywords, nudges, outbox, schema
 from firsttrip.messaging.quiet_hours import next_waking_time
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.store import Store
 from firsttrip.tables import read_table
 from firsttrip.yesno.pairs import held_out
+from firsttrip.yesno.plain import plain
 
 PROJECT = Project.load()
 NIGHT = datetime(2026, 7, 1, 3, 30)  # 22:30 in Austin
@@ -41,10 +43,12 @@ def test_what_a_text_means(text, meaning):
 
 
 def test_the_opt_out_figures_hold():
-    found = {"true": [], "false": []}
+    found, trained = {"true": [], "false": []}, set(map(plain, read_examples(paths.DATA)[0]))
     for row in read_table(paths.DATA / "intents" / "opt_out_test.tsv", ["text", "opt_out"]):
-        found[row["opt_out"].lower()].append(keywords.meaning(row["text"]) in ("stop", "stop in words"))
-    assert sum(found["true"]) >= 54
+        if plain(row["text"]) not in trained:
+            found[row["opt_out"].lower()].append(keywords.meaning(row["text"]) in ("stop", "stop in words"))
+    print({kind: f"{sum(taken)} of {len(taken)}" for kind, taken in found.items()})
+    assert sum(found["true"]) >= 0.88 * len(found["true"])
     assert sum(found["false"]) <= 3
     assert sum(keywords.meaning(pair.answer) == "stop in words" for pair in held_out("dev")) <= 4
 

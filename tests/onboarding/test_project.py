@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -58,3 +59,10 @@ def test_the_shell_refuses_a_mistake_before_it_starts_anything(firsttrip, edited
 def test_a_city_can_skip_a_step(edited):
     settings = Project.load(edited("settings.yml", "name: Denver", "name: Denver\n    skip: [city_test]")).settings
     assert {step.id for step in set(settings.steps_in("austin")) - set(settings.steps_in("denver"))} == {"city_test"}
+
+
+@pytest.mark.parametrize(("option", "key"), [("threshold: 95", "threshold must be"), ("model: nowhere", "model: ")])
+def test_a_mistake_in_the_interpreters_options_is_refused(tmp_path, option, key):
+    (tmp_path / "config.yml").write_text(f"pipeline: [{{name: firsttrip.components.AnswerInterpreter, {option}}}]")
+    with pytest.raises(InputError, match=f"config.yml: AnswerInterpreter.{key}"):
+        replace(Project.load(), folder=tmp_path).interpreter_settings()

@@ -97,6 +97,8 @@ def test_every_format_and_spelling_gives_the_same_variables(scored, tmp_path):
         ("b,agent", "1.51255E+10,agent", "lost digits"),
         ("2026-03-09 00:00", "", "line 6: time is empty"),
         ("2026-03-09 00:00", "03/09/2026", "line 6: cannot tell day from month"),
+        ("b,agent", "NULL,agent", "line 7: driver_id is empty"),
+        ("Send it.", "#NAME?", "line 4: a spreadsheet has turned"),
         (",30,", ",thirty,", "line 2: age must be a number"),
         ("Hello", "Hi", "too few"),
     ],
@@ -128,3 +130,8 @@ def test_cores_and_a_cluster_score_alike():
 def test_the_spotify_log_is_the_size_that_its_source_gives(corpora):
     fit = engagement_public.spotify(corpora, lambda texts: np.random.default_rng(0).random((len(texts), 2))).fits[0]
     assert (fit.messages, fit.drivers) == pytest.approx((10_986, 6_873), rel=0.02)
+
+
+def test_a_question_mark_in_a_link_makes_no_question():
+    texts = ["Go to https://x.co/u?id=4", "Seen example.com/faq?", "Go to x.co/u?id=4 now."]
+    assert engagement.has(pd.DataFrame({"text": pd.Categorical(texts)}), r"\?").tolist() == [False, True, False]
