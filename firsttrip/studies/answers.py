@@ -94,7 +94,8 @@ def _table_4(results: Results, data: AnswerData, settings: Settings) -> Table:
     sizes = ", ".join(f"{name} {len(pairs):,}" for name, pairs in data.distant.items())
     note = (
         f"{settings.encoder} ({settings.layers or 'all'} layers, {settings.max_tokens} tokens, "
-        f"{settings.epochs} epochs, m = {settings.m}, n = {settings.n}), tested on {len(data.test['Circa']):,} Circa pairs, with "
+        f"{settings.epochs} epochs, m = {settings.m}, n = {settings.n}),"
+        f" tested on {len(data.test['Circa']):,} Circa pairs, with "
         f"{len(data.gold['Circa']):,} Circa and {len(data.gold['SWDA-IA']):,} SWDA-IA pairs as "
         f"gold, one run each. Balanced distant pairs: {sizes}. A star marks a difference, up or down, from gold only "
         "(McNemar, p < 0.05). The paper's SWDA-IA figures are on its test split, which is not public, so they do not "

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -55,3 +57,13 @@ def test_a_folder_with_another_kind_of_model_is_refused(tmp_path):
         ServedModel(paths.MODELS / "detector", LABELS)
     with pytest.raises(InputError, match="not a model folder"):
         ServedModel(tmp_path, LABELS)
+
+
+def test_a_change_of_less_than_half_a_step_survives_saving(tmp_path):
+    model = Transformer.restore(paths.MODELS / "detector")
+    kernel = model.weights["0.expand.kernel"]
+    step = np.abs(kernel).max(0) / 63
+    change = 0.2 * step * (np.abs(kernel) < 60 * step)
+    replace(model, weights=model.weights | {"0.expand.kernel": (kernel + change).astype(np.float32)}).save(tmp_path)
+    kept = Transformer.restore(tmp_path).weights["0.expand.kernel"] - kernel
+    assert kept.mean() == pytest.approx(change.mean(), rel=0.05)

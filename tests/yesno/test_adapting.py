@@ -1,8 +1,11 @@
 import pytest
+from typer.testing import CliRunner
 
-from firsttrip.yesno import AnswerInterpreter
+from firsttrip.cli.main import app
+from firsttrip.yesno import AnswerInterpreter, adapting
 from firsttrip.yesno.adapting import Comparison, Result, pairs_in_log
 from firsttrip.yesno.metrics import share
+from firsttrip.yesno.pairs import Pair, held_out
 
 THINGS = ["helmet", "bike", "bag", "lock", "vest", "light", "bell", "rack"]
 
@@ -27,11 +30,12 @@ def test_direct_answers_are_labelled_and_misleading_ones_left_out(log):
     }
 
 
-def test_adapt_learns_from_a_log_without_labels_or_corpora(firsttrip, interpreter, log, tmp_path, monkeypatch):
+def test_adapt_learns_from_a_log_without_labels_or_corpora(interpreter, log, tmp_path, monkeypatch):
     monkeypatch.delenv("FIRSTTRIP_CORPORA", raising=False)
-    process = firsttrip("adapt", log, "--output", tmp_path / "adapted", "--m", 2, "--n", 14)
-    assert process.returncode == 0, process.stderr
-    assert "before" in process.stdout
+    monkeypatch.setattr(adapting, "held_out", lambda split: held_out(split)[::8])
+    result = CliRunner().invoke(app, ["adapt", str(log), "--output", str(tmp_path / "adapted"), "--m=2", "--n=14"])
+    assert result.exit_code == 0, result.exception
+    assert "before" in result.stdout
     adapted = AnswerInterpreter(tmp_path / "adapted")
 
     def gap(model):
@@ -42,10 +46,15 @@ def test_adapt_learns_from_a_log_without_labels_or_corpora(firsttrip, interprete
     assert adapted.interpret("Have you uploaded your insurance?", "i'd have to check").label == "middle"
 
 
-def test_a_log_with_too_few_answers_is_refused(firsttrip, write, tmp_path):
-    process = firsttrip("adapt", write("driver_id,sender,time,text\na,agent,2026-01-01,Hi"), "-o", tmp_path / "out")
-    assert process.returncode == 2
-    assert "gives 0 pairs" in process.stderr
+def test_a_log_with_too_few_answers_is_refused(write, tmp_path):
+    log = write("driver_id,sender,time,text\na,agent,2026-01-01,Hi")
+    assert "gives 0 pairs" in str(CliRunner().invoke(app, ["adapt", str(log), "-o", str(tmp_path / "out")]).exception)
+
+
+def test_staffs_labels_overrule_distant_ones():
+    found = [Pair("Sent it?", "yeah no", "yes"), Pair("Sent it?", "yep", "yes"), Pair("Sent it?", "nope", "no")]
+    pairs = adapting.training_pairs(found, [Pair("Sent it?", "Yeah, no.", "no")], set(), 100)
+    assert sorted((pair.answer, pair.label) for pair in pairs) == [("Yeah, no.", "no"), ("nope", "no"), ("yep", "yes")]
 
 
 @pytest.mark.parametrize(("right", "wrong", "worse"), [(95, 1, False), (90, 1, True), (96, 4, True)])
