@@ -2,7 +2,7 @@
 
 social:
   politeness: 0.8
-  positivity: 0.25
+  positivity: 0.15
 
 sms:
   per_second: 1  # about 1 from a long code, 3 toll-free, 10 to 100 from a short code

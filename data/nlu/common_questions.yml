@@ -1433,6 +1433,12 @@ nlu:
 
   - intent: faq_inspection_cost
     examples: |
+      - how much is it
+      - how much is that
+      - what does that run
+      - how much will that be
+      - whats the price for it
+      - is that expensive
       - how much is the inspection
       - is the inspection free
       - do i have to pay for the inspection

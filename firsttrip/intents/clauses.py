@@ -14,7 +14,7 @@ LONGEST_MESSAGE = 1600  # characters, as in one SMS
 
 _MOST_SENTENCES = 8
 _SURELY_AN_ANSWER = 0.9
-_WORTH_KEEPING = 0.02
+_WORTH_KEEPING = 0.01
 _AUXILIARY = r"(?:can|could|do|does|did|is|are|was|will|would|should|am|may|have|has)"
 _WH_QUESTION = (
     r"(?:how (?:long|much|many|old|soon|often|come)|(?:what|where|when|how|who)['’]?s"

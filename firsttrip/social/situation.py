@@ -152,6 +152,7 @@ def _frames(sentence: Sentence, act: str, frames: list[Phrase], common_words: Co
 
 
 def _repeats(phrase: Phrase, previous: str) -> bool:
-    """A lone "Please" is no flourish, and may come twice running."""
+    """A lone "Please" is no flourish, and may come twice running. The ways of wanting "to know" are all one."""
     words = phrase.lead.lower().rstrip(" .,:!")
+    words = "to know" if words.endswith("to know") else words
     return words not in ("", "please") and words in previous.lower()

@@ -248,6 +248,8 @@ def test_a_correction_can_be_asked_for(chat):
     ("step", "text", "response"),
     [
         ("inspection", "how much is that gonna cost me", "faq_inspection_cost"),
+        ("inspection", "how much is it", "faq_inspection_cost"),
+        ("inspection", "how much does it pay", "faq_pay"),
         ("inspection", "is signing up free", "faq_signup_cost"),
         ("consent", "how long does it take", "faq_background_time"),
         ("city_test", "what if i fail it", "faq_test_retake"),
