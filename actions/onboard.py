@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from rasa_sdk import Action, Tracker
+from rasa_sdk.events import FollowupAction
 from rasa_sdk.executor import CollectingDispatcher
 
 from firsttrip.experiments.assignment import register
@@ -37,7 +38,8 @@ class ActionOnboard(Action):
             extras = {"lead": reply["lead"], "place": place, "open_question": outcome["question"]}
             levels = outcome["levels"] or {"reword": False}
             dispatcher.utter_message(response=reply["response"], **reply["values"] | levels | extras)
-        return []
+        # For an intent that no rule names, Rasa would otherwise fall back to this action again and again.
+        return [FollowupAction("action_listen")]
 
 
 def _heard(message: dict[str, Any]) -> Heard:

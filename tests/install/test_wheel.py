@@ -30,7 +30,7 @@ def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     # From a copy, since a build leaves files behind.
     shutil.copytree(
-        paths.PROJECT, folder / "source", ignore=shutil.ignore_patterns(".*", "build", "results", "corpora")
+        paths.PROJECT, folder / "source", ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info")
     )
     subprocess.run(
         [uv, "build", "-q", "--wheel", "-o", folder, "--python", sys.executable, folder / "source"], check=True
