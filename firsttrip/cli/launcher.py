@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import signal
+import site
 import socket
 import subprocess
 import sys
@@ -65,8 +66,7 @@ class Launcher(ExitStack):
             "FIRSTTRIP_PROJECT": str(project.folder),
             "FIRSTTRIP_HOME": str(self._home),
             "RASA_CACHE_DIRECTORY": str(self._home / "rasa-cache"),
-            # Rasa's dependencies would otherwise write in the user's home and in /tmp.
-            **dict.fromkeys(["MPLCONFIGDIR", "KERAS_HOME", "XDG_CACHE_HOME"], str(self._home / "cache")),
+            "MPLCONFIGDIR": str(self._home / "cache"),
             "TMPDIR": str(self._scratch),
         }
         self.model = self._home / "rasa-models" / f"{_fingerprint(project.folder)}.tar.gz"
@@ -79,7 +79,7 @@ class Launcher(ExitStack):
         process = subprocess.Popen(
             [sys.executable, "-m", *map(str, arguments)],
             cwd=self._project.folder,
-            env=self._environment,
+            env=self._environment | (self._rasa_home() if arguments[0] == "rasa" else {}),
             stdin=None if interactive else subprocess.DEVNULL,
             stdout=None if interactive else log,
             stderr=log,
@@ -159,6 +159,11 @@ class Launcher(ExitStack):
         if status or not (scratch / "model.tar.gz").exists():
             raise self._failure("train")
         shutil.move(scratch / "model.tar.gz", self.model)
+
+    def _rasa_home(self) -> dict[str, str]:
+        """Rasa and Keras write in the user's home, so they get one of their own, and are told what to read there."""
+        readable = {"PYTHONUSERBASE": site.getuserbase(), "PGPASSFILE": str(Path.home() / ".pgpass")}
+        return {**readable, **self._environment, "HOME": str(self._home / "cache")}
 
     def _log(self, name: str) -> IO[bytes]:
         (self._home / "logs").mkdir(exist_ok=True)
