@@ -11,9 +11,7 @@ from firsttrip.onboarding.turn import Turn
 from firsttrip.yesno import Reading
 
 _MOST_ANSWERS = 3
-# How much likelier a question is when its step is at hand, and when the driver also says "it".
-_ON_TOPIC, _POINTING_AT_IT = 10, 50
-_POINTS = re.compile(r"\b(?:it|that)\b", re.I)
+_ON_TOPIC = 10  # how much likelier a question is when its step is at hand
 _TAKE_THE_WHOLE_STATEMENT = ("noted_city", "noted_consent", "photo_filed", "photo_unfiled", "reopen")
 _SURE_LEAD, _SURE_OF_NUMBERS = 0.97, 0.99
 # A yes or no could mislead here: "can't I?" and "A or B?" have no clear yes.
@@ -54,9 +52,7 @@ def _in_context(turn: Turn, clause: Clause, topics: Sequence[Step]) -> Clause:
         return clause
     best = max(theirs, key=theirs.__getitem__)
     may_yield = clause.intent == UNSURE or clause.intent.startswith("faq_")
-    is_likelier = (_POINTING_AT_IT if _POINTS.search(clause.text) else _ON_TOPIC) * theirs[best] > 1 - sum(
-        theirs.values()
-    )
+    is_likelier = _ON_TOPIC * theirs[best] > 1 - sum(theirs.values())
     return replace(clause, intent=best) if may_yield and is_likelier else clause
 
 

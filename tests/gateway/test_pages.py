@@ -207,7 +207,7 @@ def test_markup_stays_text_on_both_pages(chat, desk, deployment):
     desk.goto(f"/staff#driver/{chat.id}")
     for typed in ("bold", "(512) 555-0777"):
         desk.get_by_role("searchbox").fill(typed)
-        expect(desk.locator("#list strong")).to_have_text(MARKUP)
+        expect(desk.locator("#list strong")).to_have_text([MARKUP])
     for page in (chat.page, desk):
         expect(page.locator(".bubble", has_text="bold")).to_have_text(MARKUP)
         assert (page.locator("b, img").count(), page.evaluate("window.ran")) == (0, None)

@@ -23,7 +23,7 @@ def test_alpha_is_chosen_on_the_selection_sets_and_scored_on_the_test_sets(monke
 
 
 def test_a_blended_run_learns_and_is_kept(pretrained, monkeypatch, tmp_path):
-    run, settings = Run(("Circa",), "all", alpha=0.5), Settings(rate=3e-4, blended_batch_size=8)
+    run, settings = Run(("Circa",), "all", alpha=0.5), Settings(rate=3e-4, blended_batch_size=8, layers=None, m=3)
     pretrained(settings.encoder)
     predictions = answer_runs.predict(run, DATA, settings, tmp_path)
     assert predictions["test"]["Friends"] == [pair.label for pair in PAIRS]
