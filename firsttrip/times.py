@@ -10,6 +10,7 @@ from dateutil import parser, tz
 
 from firsttrip.tables import Columns
 
+DAY = 86_400  # seconds
 EMPTY = ("", "na", "n/a", "nan", "nat", "null", "none", "-", "#n/a", "\\n")
 
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?\d{2,4}(?!\d)")
@@ -73,7 +74,7 @@ def _seconds(text: str, day_first: bool) -> float:
     if found := _UNIX_TIME.fullmatch(text):
         return float(text) / (1000 if len(found[1]) == 13 else 1)
     if _SPREADSHEET_DAYS.fullmatch(text):
-        return round((float(text.replace(",", ".")) - _SPREADSHEET_DAYS_TO_1970) * 86400)
+        return round((float(text.replace(",", ".")) - _SPREADSHEET_DAYS_TO_1970) * DAY)
     try:
         time = datetime.fromisoformat(text.replace("Z", "+00:00"))  # a hundred times as fast as the parser
     except ValueError:

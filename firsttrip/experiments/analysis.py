@@ -6,9 +6,11 @@ from datetime import datetime, timezone
 import numpy as np
 
 from firsttrip.experiments import sequential
-from firsttrip.experiments.outcomes import DAY, GUARDRAIL, OUTCOMES
+from firsttrip.experiments.outcomes import GUARDRAIL, OUTCOMES
 from firsttrip.experiments.sequential import Lift
-from firsttrip.experiments.subjects import TONE, Subjects
+from firsttrip.experiments.subjects import Subjects
+from firsttrip.levels import TONE
+from firsttrip.times import DAY
 
 ALPHA = 0.05
 

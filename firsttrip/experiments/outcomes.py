@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-DAY = 86_400
+from firsttrip.times import DAY
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,12 @@ from sqlalchemy.engine import Connection
 
 from firsttrip.errors import InputError
 from firsttrip.experiments.outcomes import OUTCOMES
+from firsttrip.levels import TONE
 from firsttrip.messaging.schema import inbox, outbox
 from firsttrip.onboarding.record import Answer, Driver, Verification
 from firsttrip.onboarding.schema import answers, experiments, exposures, verifications
 from firsttrip.onboarding.settings import Settings
 from firsttrip.onboarding.store import Store, epoch_seconds, now
-
-TONE = ("politeness", "positivity")
 
 
 @dataclass(frozen=True)

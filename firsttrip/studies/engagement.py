@@ -10,11 +10,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from firsttrip.errors import InputError
+from firsttrip.levels import TONE
 from firsttrip.markdown_table import Table
-from firsttrip.studies.engagement_variables import DAY
 from firsttrip.studies.regression import Term, regress, standardise
-
-TONE = ("politeness", "positivity")
+from firsttrip.times import DAY
 
 _MODELS = ((1, "response"), (1, "first_trip"), (2, "response"), (3, "response"))
 _PAPER = {

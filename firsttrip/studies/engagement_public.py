@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from firsttrip.corpora import persuasion, twcs
+from firsttrip.levels import TONE
 from firsttrip.markdown_table import Table
 from firsttrip.studies import engagement
 from firsttrip.studies.engagement_variables import Score, variables
@@ -27,7 +28,7 @@ def donations(corpora: Path, score: Score) -> Table:
     for most in (None, 3):
         said = [[turn.text for turn in each.turns if turn.speaker == "agent"][:most] for each in dialogues]
         texts = [text for turns in said for text in turns]
-        messages = pd.DataFrame(score(texts), columns=engagement.TONE).assign(length=[len(text) for text in texts])
+        messages = pd.DataFrame(score(texts), columns=TONE).assign(length=[len(text) for text in texts])
         means = messages.groupby(np.repeat(np.arange(len(said)), [len(turns) for turns in said])).mean()
         columns.append(regress(donated, means.assign(age=age).apply(standardise), np.arange(len(said)))[1:])
     rows = [[terms[0].term, *map(engagement.cell, terms)] for terms in zip(*columns, strict=True)]

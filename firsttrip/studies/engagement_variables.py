@@ -7,8 +7,7 @@ import pandas as pd
 
 from firsttrip.corpora.log import Log
 from firsttrip.errors import InputError
-
-DAY = 86_400
+from firsttrip.times import DAY
 
 Score = Callable[[Sequence[str]], np.ndarray]
 

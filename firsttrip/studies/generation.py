@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 from scipy import stats
 
 from firsttrip.errors import InputError
+from firsttrip.levels import TONE
 from firsttrip.markdown_table import Table
 from firsttrip.neural.loop import Schedule
 from firsttrip.progress import console
@@ -19,8 +20,6 @@ from firsttrip.social import SocialScorer
 from firsttrip.social.paper_model import PaperModel
 from firsttrip.studies import generation_data, ratings
 from firsttrip.studies.generation_data import Part
-
-FEATURES = ("politeness", "positivity")
 
 _PAPER_TABLE_2 = {"Lexical": "3.17, 0.689", "Lexical + Social": "9.89, 0.750", "Lexical + Social, mean scores": ""}
 _PAPER_TABLE_3 = ("0.601, 0.737, +22.7%", "0.147, 0.259, +76.6%")
@@ -43,7 +42,7 @@ def run(corpora: Path, log: Path | None, pairs: int, epochs: int, vectors: Path 
     unenhanced = _texts(generated["Lexical + Social"])
     rises = np.diag(test.scores.std(0) / spread)
     enhanced = [_texts(with_social.generate(test.messages, social["test"] + rise)) for rise in rises]
-    for feature, texts in zip(FEATURES, enhanced, strict=True):
+    for feature, texts in zip(TONE, enhanced, strict=True):
         ratings.write_sheets(folder, feature, _texts(test.messages), unenhanced, texts)
     words = given or Word2Vec(train.messages + train.replies, vector_size=100, min_count=2, workers=1, seed=0).wv
     sizes = ", ".join(f"{len(part.messages):,} {name}" for name, part in parts.items())
@@ -111,7 +110,7 @@ def _table_2(generated: dict[str, Replies], true: Replies, words: KeyedVectors, 
 
 def _table_3(unenhanced: list[str], enhanced: list[list[str]]) -> Table:
     scorer, rows = SocialScorer(), []
-    for feature, texts, paper in zip(FEATURES, enhanced, _PAPER_TABLE_3, strict=True):
+    for feature, texts, paper in zip(TONE, enhanced, _PAPER_TABLE_3, strict=True):
         before, after = (
             np.array([getattr(scorer.score(text), feature) for text in side]) for side in (unenhanced, texts)
         )
