@@ -69,7 +69,8 @@ def question_seen(connection: Connection, driver_id: str, time: datetime) -> See
     """The question of the last text that had gone out by `time`, and whether a later text is on its way."""
     theirs = select(outbox).filter_by(driver_id=driver_id, channel="sms")
     by_then = theirs.where(outbox.c.status.in_(WENT_OUT), outbox.c.sent_at <= time)
-    later = theirs.where((outbox.c.status == "queued") | (outbox.c.status.in_(WENT_OUT) & (outbox.c.sent_at > time)))
+    on_its_way = outbox.c.status.in_(["queued", *IN_DOUBT])  # the sender may claim it at any moment
+    later = theirs.where(on_its_way | (outbox.c.status.in_(WENT_OUT) & (outbox.c.sent_at > time)))
     last = connection.execute(by_then.order_by(outbox.c.sent_at.desc(), outbox.c.id.desc()).limit(1)).first()
     return _seen(last, connection.execute(later.limit(1)).first() is not None)
 

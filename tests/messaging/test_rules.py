@@ -111,3 +111,16 @@ def test_rewording_a_whole_turn_costs_at_most_one_segment():
     part = {"response": "utter_a", "approved_text": "a" * 50, "text": "a" * 140, "wording": {"source": "model"}}
     text, wording = one_sms([part] * 3)
     assert (len(text), [each["source"] for each in wording]) == (242, ["model", "approved", "approved"])
+
+
+@pytest.mark.parametrize(
+    ("status", "more_coming"),
+    [("queued", True), ("sending", True), ("unknown", True), ("failed", False), ("cancelled", False)],
+)
+def test_a_reply_is_on_its_way_until_its_send_has_ended(connection, status, more_coming):
+    driver = contacts.create(connection, "+15125550147")
+    for question, columns in [("license", {"status": "sent", "sent_at": NIGHT}), ("registration", {"status": status})]:
+        inbox_id = inbox.announce(connection, driver, question, {"type": "nudge"})
+        outbox.add(connection, PROJECT, driver, inbox_id, "reply", "Done?", question=question, **columns)
+    seen = outbox.question_seen(connection, driver, MORNING)
+    assert (seen.question, seen.more_coming) == ("license", more_coming)
