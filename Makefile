@@ -21,5 +21,5 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	@$(UV) --version >/dev/null 2>&1 || python3 -m pip install --quiet --target .venv-tools uv
 	@test -x .venv/bin/python || $(UV) venv --python 3.10 .venv
-	$(UV) pip install --quiet --python .venv/bin/python --editable '.[dev]'
+	$(UV) pip install --quiet --compile-bytecode --python .venv/bin/python --editable '.[dev]'
 	@touch $@

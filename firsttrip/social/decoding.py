@@ -12,8 +12,8 @@ START, END, UNKNOWN = "<start>", "<end>", "<unknown>"
 
 _WIDEST_GAP = 5.0  # in nats, so that the hotter candidates try phrases that the model rarely saw
 
-# Takes each candidate's last token and how many sentences it has copied, and gives logits over the vocabulary.
-Step = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# Takes the unfinished candidates' numbers, last tokens and counts of copied sentences, and gives their logits.
+Step = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass
@@ -40,21 +40,34 @@ def sample(
     nodes = dict.fromkeys(range(len(wordings)), roots[0])
     tokens, copied = np.full(len(wordings), vocabulary[START], np.int32), np.zeros(len(wordings), np.int32)
     while nodes:
-        logits = step(tokens, copied)
-        logits = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
-        for row, node in list(nodes.items()):
-            odds = logits[row, options := list(node.children)]
-            noisy = np.maximum(odds, odds.max() - _WIDEST_GAP) / temperatures[row] + random.gumbel(size=len(odds))
-            tokens[row] = token = options[noisy.argmax()]
-            wordings[row].log_probability += float(logits[row, token])
-            copied[row] += token == vocabulary[COPY]
-            nodes[row] = node = node.children[token]
+        rows = np.array(list(nodes))
+        logits = step(rows, tokens[rows], copied[rows])
+        tokens[rows], odds = _choose(logits, list(nodes.values()), temperatures[rows], random)
+        copied[rows] += tokens[rows] == vocabulary[COPY]
+        for row, token, log_probability in zip(rows.tolist(), tokens[rows].tolist(), odds.tolist(), strict=True):
+            wordings[row].log_probability += log_probability
+            nodes[row] = node = nodes[row].children[token]
             if node.phrase:
                 wordings[row].phrases.append(node.phrase)
                 nodes[row] = roots[node.next_slot]
             elif token == vocabulary[END]:
                 del nodes[row]
     return wordings
+
+
+def _choose(
+    logits: np.ndarray, nodes: Sequence[_Node], temperatures: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """One of each node's children, drawn by the Gumbel trick, and its log probability."""
+    logits = logits - logits.max(1, keepdims=True)
+    logits -= np.log(np.exp(logits).sum(1, keepdims=True))
+    rows, options = np.array([(row, token) for row, node in enumerate(nodes) for token in node.children]).T
+    allowed = np.full(logits.shape, -np.inf, logits.dtype)
+    allowed[rows, options] = odds = logits[rows, options]
+    floored = np.maximum(odds, allowed.max(1)[rows] - _WIDEST_GAP)
+    allowed[rows, options] = floored / temperatures[rows] + random.gumbel(size=len(odds))
+    chosen = allowed.argmax(1)
+    return chosen, logits[np.arange(len(nodes)), chosen]
 
 
 def _tree(slots: Sequence[Slot], first: int, vocabulary: dict[str, int]) -> _Node:

@@ -24,6 +24,7 @@ LONGEST_CONTENT = 1600  # characters, as in one SMS; a longer content goes out a
 MOST_SENTENCES = 20
 
 _CANDIDATES = 40
+_REMEMBERED = 10_000  # texts
 _HIGHEST = np.array([0.97, 0.5])  # the top of the politeness and cheer that the model was trained on
 _JITTER = np.array([0.12, 0.08])
 # What counts in ranking: the distance from each target, and then the lesser virtues.
@@ -50,7 +51,8 @@ class ReplyGenerator:
         words = json.loads((folder / "words.json").read_text())
         self._vocabulary = {word: at for at, word in enumerate(words["words"])}
         self._common_words = frozenset(words["common_words"])
-        self._politeness = PolitenessModel.load()
+        # An assistant has few contents, so the same candidates come up again and again.
+        self._politeness, self._cheer = lru_cache(_REMEMBERED)(PolitenessModel.load()), lru_cache(_REMEMBERED)(cheer)
 
     def reply(self, content: str, politeness: float, positivity: float, message: str = "", *, seed: int = 0) -> Reply:
         """`message` is the driver's. It steers the choice of wording, and none of it can get into the reply."""
@@ -77,7 +79,7 @@ class ReplyGenerator:
         sentences = contents.parse(content)
         if len(sentences) > MOST_SENTENCES:
             return []
-        own = np.array([self._politeness(content), cheer(content)])
+        own = np.array([self._politeness(content), self._cheer(content)])
         random = np.random.default_rng([abs(seed), zlib.crc32(ascii((content, turn.message)).encode())])
         costs = {}
         for wording in self._sample(sentences, target, own, turn, random):
@@ -88,7 +90,7 @@ class ReplyGenerator:
 
     def _cost(self, text: str, wording: decoding.Wording, target: np.ndarray, own: np.ndarray) -> float:
         # The content's own scores are a floor: padding must not be chosen to water them down.
-        missed = np.abs(np.maximum([self._politeness(text), cheer(text)], own) - np.maximum(target, own))
+        missed = np.abs(np.maximum([self._politeness(text), self._cheer(text)], own) - np.maximum(target, own))
         added = [phrase for phrase in wording.phrases if phrase.lead]
         # The SVM barely notices "Could you please", and is content with a bare "Thanks.", so a high target asks
         # outright for a request or question that is reworded, and for thanks or an apology in full.
@@ -106,14 +108,12 @@ class ReplyGenerator:
     ) -> list[decoding.Wording]:
         pooled = np.array([self._read(text[:1000]) for text in (turn.message, *(s.text for s in sentences))])
         levels = np.clip(np.maximum(target, [0, own[1]]) + random.normal(0, _JITTER, (_CANDIDATES, 2)), 0, 1)
-        inputs = {
-            "pooled": pooled,
-            "social": np.hstack([levels, np.tile(own, (_CANDIDATES, 1))]).astype(np.float32),
-            "state": np.zeros((_CANDIDATES, self._step.get_outputs()[1].shape[1]), np.float32),
-        }
+        social = np.hstack([levels, np.tile(own, (_CANDIDATES, 1))]).astype(np.float32)
+        state = np.zeros((_CANDIDATES, self._step.get_outputs()[1].shape[1]), np.float32)
 
-        def step(tokens: np.ndarray, copied: np.ndarray) -> np.ndarray:
-            logits, inputs["state"] = self._step.run(None, inputs | {"tokens": tokens, "copied": copied})
+        def step(rows: np.ndarray, tokens: np.ndarray, copied: np.ndarray) -> np.ndarray:
+            inputs = {"social": social[rows], "state": state[rows], "tokens": tokens, "copied": copied}
+            logits, state[rows] = self._step.run(None, {"pooled": pooled, **inputs})
             return logits
 
         places = slots(sentences, self._situation_of(pooled), turn, self._common_words)
