@@ -1,5 +1,6 @@
 action_endpoint:
   url: http://127.0.0.1:5055/webhook
+  enable_selective_domain: true  # the action needs no copy of the domain with each turn
 
 nlg:
   type: firsttrip.components.SocialNlg

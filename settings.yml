@@ -6,6 +6,7 @@ social:
 
 sms:
   per_second: 1  # about 1 from a long code, 3 toll-free, 10 to 100 from a short code
+  reading_seconds: 0  # with real drivers, about 4: a text that comes sooner after a question cannot be its answer
   quiet_hours: {start: 21, end: 8}
   nudge_after_hours: [24, 72]
 

@@ -18,11 +18,13 @@ from benchmarks.simulated_log import agent_texts, simulate
 
 
 def write_log(path: Path, messages: int) -> None:
-    """A quarter of all messages are distinct agent texts, which are the costly ones to score."""
+    """Over a quarter of all messages are distinct agent texts, which are the costly ones to score."""
     random, count = np.random.default_rng(0), round(messages * 0.67)
     texts = agent_texts(count, random)
-    texts = [f"{text} Your case is {at}." if at < messages / 4 else text for at, text in enumerate(texts)]
-    simulate(texts, random.random((count, 2)), count // 8, random).head(messages).to_csv(path, index=False)
+    texts = [f"{text} Your case is {at}." if at < 0.26 * messages else text for at, text in enumerate(texts)]
+    log = simulate(texts, random.random((count, 2)), count // 8, random).head(messages)
+    assert len(log) == messages and log["text"].nunique() >= messages / 4
+    log.to_csv(path, index=False)
 
 
 def measure(folder: Path) -> tuple[float, float]:

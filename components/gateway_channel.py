@@ -5,7 +5,12 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from rasa.core.channels.channel import InputChannel, OutputChannel, UserMessage
+from rasa.core.lock_store import LockError
+from rasa.shared.exceptions import ConnectionException
+from redis import RedisError
 from sanic import Blueprint, Request, response
+
+_STORE_DOWN = (RedisError, LockError, ConnectionException)
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +53,7 @@ class GatewayChannel(InputChannel):
                 )
             except Exception as error:
                 logger.error("A turn failed with %s.", type(error).__name__)
-                return response.empty(500)
+                return response.empty(503 if isinstance(error, _STORE_DOWN) else 500)
             return response.json(collector.texts)
 
         return routes

@@ -1,5 +1,9 @@
-"""The one error that commands show without a traceback."""
+"""The errors that are shown without a traceback."""
 
 
 class InputError(ValueError):
     """A file, setting or argument that its author has to correct. The message says where and why."""
+
+
+class TooMany(InputError):
+    """The caller should wait, and try again."""

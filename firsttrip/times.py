@@ -14,6 +14,8 @@ DAY = 86_400  # seconds
 EMPTY = ("", "na", "n/a", "nan", "nat", "null", "none", "-", "#n/a", "\\n")
 
 _DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d/.:-])(\d{1,2})[/.-] ?(\d{1,2})[/.-] ?\d{2,4}(?!\d)")
+_SHORT_YEAR = re.compile(r"(?<![\d/.:-])(\d\d)[/.-](\d\d?)[/.-](\d\d)(?!\d)")
+_ADVICE = "Write dates as 2026-03-31."
 _SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _UNIX_TIME = re.compile(r"(\d{9,10}|1\d{12})(\.\d+)?")
 _SPREADSHEET_DAYS_TO_1970 = 25569
@@ -23,6 +25,7 @@ _ZONES |= {"PST": -8, "PDT": -7}
 
 def read_times(table: Columns, names: Sequence[str]) -> list[np.ndarray]:
     """Each column in seconds since 1970, with NaN for an empty cell. A time without a zone is taken as UTC."""
+    _refuse_year_first(table, names)
     day_first, columns = _is_day_first(table, names), []
     for name in names:
         _refuse_half_converted(table, name)
@@ -52,6 +55,16 @@ def _refuse_half_converted(table: Columns, name: str) -> None:
             raise table.first_row_with(name, min(as_text)).error(f"{name} {problem}. Export the log again.")
 
 
+def _refuse_year_first(table: Columns, names: Sequence[str]) -> None:
+    """Read with the day first, 26/03/04 and 26/03/05 would be a year apart."""
+    texts = ((name, code, text) for name in names for code, text in enumerate(table.by_name[name].values))
+    dates = [(name, code, found) for name, code, text in texts if (found := _SHORT_YEAR.search(text))]
+    firsts, months, lasts = ({int(found[part]) for _, _, found in dates} for part in (1, 2, 3))
+    if len(lasts) > len(firsts) and min(firsts) > 12 >= max(months):
+        name, code, found = dates[0]
+        raise table.first_row_with(name, code).error(f"cannot tell year from day in {found[0]!r}. {_ADVICE}")
+
+
 def _is_day_first(table: Columns, names: Sequence[str]) -> bool:
     """One file spells all its dates one way, so any day past the 12th settles it."""
     day_first = month_first = False
@@ -64,7 +77,7 @@ def _is_day_first(table: Columns, names: Sequence[str]) -> bool:
                 doubtful = doubtful or (name, code)
     if doubtful and day_first == month_first:
         row = table.first_row_with(*doubtful)
-        raise row.error(f"cannot tell day from month in {row[doubtful[0]]!r}. Write dates as 2026-03-31.")
+        raise row.error(f"cannot tell day from month in {row[doubtful[0]]!r}. {_ADVICE}")
     return day_first
 
 

@@ -11,6 +11,7 @@ from firsttrip.errors import InputError
 from firsttrip.intents.classifier import IntentClassifier
 from firsttrip.intents.clauses import ClauseReader
 from firsttrip.intents.examples import read_examples
+from firsttrip.onboarding.store import Store
 from firsttrip.social import ReplyGenerator
 from firsttrip.yesno import AnswerInterpreter, QuestionDetector
 
@@ -86,6 +87,12 @@ def firsttrip():
         return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
 
     return run
+
+
+@pytest.fixture
+def connection(tmp_path):
+    with Store(f"sqlite:///{tmp_path / 'test.db'}").engine.begin() as connection:
+        yield connection
 
 
 @pytest.fixture

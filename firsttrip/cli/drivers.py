@@ -81,9 +81,10 @@ def forget(driver: Annotated[str, typer.Argument(help="A phone number or a drive
 def problems() -> None:
     """Print what needs a person: the queue of the staff desk."""
     from firsttrip.desk import queue
+    from firsttrip.onboarding.project import Project
     from firsttrip.onboarding.store import Store
 
     with Store().engine.begin() as connection:
-        found = queue.problems(connection)
+        found = queue.problems(connection, Project.load().settings)
     for problem in found:
         print(json.dumps(problem))

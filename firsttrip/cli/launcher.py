@@ -117,8 +117,8 @@ class Launcher(ExitStack):
 
     def write_endpoints(self, action_port: int, nlg_url: str, stores: dict[str, Any]) -> Path:
         endpoints = read_yaml(self._project.folder / "endpoints.yml") | stores
-        endpoints["action_endpoint"] = {"url": f"http://127.0.0.1:{action_port}/webhook"}
-        endpoints["nlg"] = {**endpoints.get("nlg", {}), "url": nlg_url}
+        for name, url in (("action_endpoint", f"http://127.0.0.1:{action_port}/webhook"), ("nlg", nlg_url)):
+            endpoints[name] = {**(endpoints.get(name) or {}), "url": url}
         (path := self._scratch / f"endpoints-{uuid.uuid4().hex}.yml").write_text(json.dumps(endpoints))
         return path
 

@@ -14,7 +14,7 @@ from firsttrip import paths
 from firsttrip.cli.launcher import Launcher, free_port, is_healthy
 from firsttrip.errors import InputError
 from firsttrip.experiments.assignment import register
-from firsttrip.gateway.app import DRAIN_SECONDS
+from firsttrip.gateway import DRAIN_SECONDS
 from firsttrip.messaging.twilio import Account
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.store import Store, database_url

@@ -18,10 +18,10 @@ app = typer.Typer(help="Rerun a paper's study and print its tables. An interrupt
 Count = Annotated[int, typer.Option(min=1)]
 
 
-def _report(tables: Sequence[object], folder: Path) -> None:
+def _report(tables: Sequence[object], folder: Path, printed: str | None = None) -> None:
     text = "\n".join(map(str, tables))
     (folder / "tables.md").write_text(text, encoding="utf-8")
-    print(text)
+    print(printed or text)
 
 
 @app.command()
@@ -114,6 +114,8 @@ def engagement(
 
     if unclear := [given for given in column or [] if "=" not in given]:
         raise InputError(f"--column must look like time=sent_at, not {unclear[0]!r}.")
+    if column and not log:
+        raise InputError("--column needs a log.")
     score = partial(score_texts, workers=workers, scheduler=dask)
     if log:
         with console.status(f"Reading {log}"):
@@ -129,8 +131,6 @@ def engagement(
     output.mkdir(parents=True, exist_ok=True)
     engagement.plot(study, output / "coefficients.png")
     if as_json:
-        console.print("\n".join(study.notes))
-        print(json.dumps(study.coefficients(), indent=1))
-    else:
-        _report(tables, output)
-    console.print(f"The plot is in {output / 'coefficients.png'}.")
+        console.print("\n".join([engagement.CAVEAT, *study.notes]))
+    _report(tables, output, json.dumps(study.coefficients(), indent=1) if as_json else None)
+    console.print(f"Wrote tables.md and coefficients.png in {output}.")

@@ -6,12 +6,13 @@ from pydantic import BaseModel, Field, StrictStr
 from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.messaging import company, contacts, inbox, outbox, schema
 from firsttrip.onboarding.photos import BY_PHOTO
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.record import Answer, Driver, Photo
-from firsttrip.onboarding.store import changing, now
+from firsttrip.onboarding.store import changing
 
 
 class Note(BaseModel, extra="forbid"):
@@ -46,9 +47,12 @@ def hand_back(connection: Connection, project: Project, driver_id: str) -> None:
             return
         driver.handed_over, driver.person_requested_at, driver.stuck_at = False, None, None
         driver.open_question, driver.unclear_answers = None, 0
-    held = (
-        select(schema.inbox.c.id).filter_by(driver_id=driver_id, status="pending").where(schema.inbox.c.text.is_(None))
-    )
+    theirs = select(schema.inbox.c.id).filter_by(driver_id=driver_id)
+    # A reply that was held since before the take-over may no longer be true.
+    stale = schema.outbox.update().filter_by(status="queued", kind="reply")
+    stale = stale.where(schema.outbox.c.inbox_id.in_(theirs.where(schema.inbox.c.text.is_not(None))))
+    connection.execute(stale.values(status="cancelled"))
+    held = theirs.filter_by(status="pending").where(schema.inbox.c.event.is_not(None))
     if not connection.scalar(held.limit(1)):  # an event that has waited asks the next question itself
         inbox.announce(connection, driver_id, f"handed back:{uuid.uuid4().hex}", {"type": "resumed"})
 
@@ -72,6 +76,7 @@ def send(connection: Connection, project: Project, driver_id: str, message: Staf
     channel = outbox.channel_for(connection, contact)
     if channel == "sms" and contacts.is_opted_out(connection, contact.phone):
         raise InputError("This driver has opted out, and cannot be texted.")
+    outbox.clear_the_way(connection, driver_id)
     inbox_id = inbox.announce(connection, driver_id, key, {"type": "staff"}, "done")
     outbox.add(
         connection, project, driver_id, inbox_id, "staff", message.text.strip(), channel=channel, question="staff"

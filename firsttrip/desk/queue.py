@@ -6,17 +6,17 @@ from typing import Any
 from sqlalchemy import func, literal, or_, select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import iso, now
 from firsttrip.messaging.schema import contacts, inbox, outbox
 from firsttrip.onboarding.schema import drivers, photos
 from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import iso, now
 
 MOST_OF_A_KIND = 200
 
 _WHO = (contacts.c.driver_id, contacts.c.name, contacts.c.phone)
 
 
-def problems(connection: Connection) -> list[dict[str, Any]]:
+def problems(connection: Connection, settings: Settings) -> list[dict[str, Any]]:
     """The longest waiting first."""
 
     def drivers_with(time: Any, *conditions: Any) -> Any:
@@ -27,12 +27,13 @@ def problems(connection: Connection) -> list[dict[str, Any]]:
 
     last_written = select(func.max(inbox.c.time)).filter_by(driver_id=drivers.c.id).scalar_subquery()
     to_review = select(photos.c.driver_id, func.min(photos.c.time), photos.c.step).filter_by(reviewed=False)
+    approval = [step.id for step in settings.steps if step.kind == "approval"]
     queries = {
         "asked for a person": drivers_with(drivers.c.person_requested_at, ~drivers.c.handed_over),
         "stuck": drivers_with(drivers.c.stuck_at, drivers.c.person_requested_at.is_(None), ~drivers.c.handed_over),
         "taken over": drivers_with(func.coalesce(last_written, drivers.c.created_at), drivers.c.handed_over),
         "photo to review": to_review.group_by(photos.c.driver_id, photos.c.step),
-        "waiting for approval": drivers_with(drivers.c.stage_since, drivers.c.stage == "approval"),
+        "waiting for approval": drivers_with(drivers.c.stage_since, drivers.c.stage.in_(approval)),
         "text not delivered": texts("failed"),
         "text may not have been sent": texts("unsettled"),
         "text not answered": select(inbox.c.driver_id, inbox.c.time, literal("")).filter_by(status="failed"),

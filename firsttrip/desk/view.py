@@ -5,12 +5,13 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import iso, now
 from firsttrip.experiments.assignment import wording_for
 from firsttrip.messaging import contacts, history
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.record import BACKGROUND_CHECK
 from firsttrip.onboarding.schema import corrections, turns
-from firsttrip.onboarding.store import iso, load_driver, now
+from firsttrip.onboarding.store import load_driver
 
 
 def describe(connection: Connection, project: Project, driver_id: str) -> dict[str, Any]:

@@ -141,7 +141,11 @@ def _verdict(primary: list[Result], guardrail: list[Result], arms: list[ArmCheck
             return None, f"No arm beats {control} on {outcome.title} by as much as {small} {outcome.unit}."
     if not lifts:
         return None, f"It is too early: each arm needs {sequential.FEWEST_DRIVERS} drivers whose window has closed."
-    return None, f"It is too early to tell whether any arm beats {control} on {outcome.title}."
+    known = [f"{arm} does worse" for arm, lift in lifts.items() if lift.high < 0]
+    if len(lifts) == len(primary) - 1 and (most := max(lift.high for lift in lifts.values())) < outcome.scale:
+        known.append(f"none does by more than {outcome.show_lift(most).lstrip('+')} {outcome.unit}")
+    though = f", though {' and '.join(known)}" if known else ""
+    return None, f"It is too early to tell whether any arm beats {control} on {outcome.title}{though}."
 
 
 def _by_day(subjects: Subjects) -> dict[str, list[tuple[float, Lift]]]:

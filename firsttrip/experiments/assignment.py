@@ -7,11 +7,12 @@ from typing import Any
 
 from sqlalchemy import select
 
+from firsttrip.clock import now
 from firsttrip.errors import InputError
-from firsttrip.onboarding.record import Driver, Exposure
+from firsttrip.onboarding.record import FIRST_TRIP, Driver, Exposure
 from firsttrip.onboarding.schema import experiments
 from firsttrip.onboarding.settings import Experiment, Settings
-from firsttrip.onboarding.store import Store, now
+from firsttrip.onboarding.store import Store
 
 
 def shares(experiment: Experiment) -> dict[str, float]:
@@ -35,7 +36,7 @@ def wording_for(driver: Driver, settings: Settings, time: datetime, is_spoken_to
     experiment = settings.experiment
     if experiment:
         arm = next((seen.arm for seen in driver.exposures if seen.experiment == experiment.name), None)
-        if arm is None and is_spoken_to and not driver.verification("first_trip"):
+        if arm is None and is_spoken_to and not driver.verification(FIRST_TRIP):
             arm = assign(experiment, driver.id)
             driver.exposures.append(Exposure(experiment.name, arm, shares(experiment), time))
         if arm in experiment.arms:

@@ -24,6 +24,8 @@ def tables(report: Report) -> list[Table]:
         f"Lifts are against {report.arms[0].arm}. Their 95% intervals hold however often you look, and for all arms "
         "of one outcome together. A driver counts once their window has closed."
     )
+    if report.strata > 1:
+        method += " Means are over all periods and lifts are within them, so a lift need not be the means' difference."
     differs = {True: "yes", False: "no", None: ""}
     checks = [
         [

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Table
 
+from firsttrip.clock import now
 from firsttrip.experiments.assignment import assign, register, shares
 from firsttrip.messaging.schema import inbox, outbox
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.schema import answers, drivers, exposures, metadata, verifications
 from firsttrip.onboarding.settings import Arm, Experiment
-from firsttrip.onboarding.store import Store, now
+from firsttrip.onboarding.store import Store
 from firsttrip.social import Reply, ReplyGenerator
 
 EXPERIMENT = Experiment(

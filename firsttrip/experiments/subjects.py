@@ -10,14 +10,15 @@ import numpy as np
 from sqlalchemy import Table, func, select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import epoch_seconds, now
 from firsttrip.errors import InputError
 from firsttrip.experiments.outcomes import OUTCOMES
 from firsttrip.levels import TONE
 from firsttrip.messaging.schema import inbox, outbox
-from firsttrip.onboarding.record import Answer, Driver, Verification
+from firsttrip.onboarding.record import FIRST_TRIP, Answer, Driver, Verification
 from firsttrip.onboarding.schema import answers, experiments, exposures, verifications
 from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import Store, epoch_seconds, now
+from firsttrip.onboarding.store import Store
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _outcomes(row: Any, said: list[Answer], found: list[Verification], settings:
         )
         return sum(map(then.is_done, settings.steps))
 
-    trips = [entry.time for entry in found if entry.step == "first_trip" and entry.accepted]
+    trips = [entry.time for entry in found if entry.step == FIRST_TRIP and entry.accepted]
     times = {"reply": row.replied_at, "first_trip": min(trips, default=None), "opt_out": row.opted_out_at}
     return {
         **{outcome: time is not None and time <= end_of(outcome) for outcome, time in times.items()},

@@ -11,18 +11,23 @@ from sqlalchemy.engine import Connection
 
 from firsttrip.desk import queue
 from firsttrip.gateway.bodies import read_body
+from firsttrip.gateway.limits import Limit, address
 from firsttrip.messaging import company, contacts
 from firsttrip.onboarding.settings import Settings
 from firsttrip.onboarding.store import load_driver
 
 blueprint = Blueprint("api", url_prefix="/api")
 
+_WRONG_STAFF_TOKENS = Limit(10, 0.1)  # as at the desk's login
+
 
 @blueprint.middleware("request")
 async def authenticate(request: Request) -> None:
-    token = os.environ.get("FIRSTTRIP_API_TOKEN") or os.environ.get("FIRSTTRIP_STAFF_TOKEN")
+    token = (own := os.environ.get("FIRSTTRIP_API_TOKEN")) or os.environ.get("FIRSTTRIP_STAFF_TOKEN")
     given = request.headers.get("authorization", "").encode(errors="replace")
+    _WRONG_STAFF_TOKENS.spend(address(request), 0)
     if not token or not hmac.compare_digest(given, f"Bearer {token}".encode()):
+        _WRONG_STAFF_TOKENS.spend(address(request), bool(given and not own))
         raise Unauthorized("Send FIRSTTRIP_API_TOKEN as a bearer token.", scheme="Bearer")
 
 
@@ -57,7 +62,8 @@ async def driver(request: Request, driver_id: str) -> response.HTTPResponse:
 
 @blueprint.get("/problems")
 async def problems(request: Request) -> response.HTTPResponse:
-    return response.json(await request.app.ctx.context.transact(queue.problems))
+    context = request.app.ctx.context
+    return response.json(await context.transact(queue.problems, context.project.settings))
 
 
 def find_contact(connection: Connection, driver_id: str) -> Any:

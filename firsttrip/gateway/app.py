@@ -8,8 +8,8 @@ from sanic.exceptions import SanicException
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
-from firsttrip.errors import InputError
-from firsttrip.gateway import api, chat, login, site, staff, webhooks
+from firsttrip.errors import InputError, TooMany
+from firsttrip.gateway import DRAIN_SECONDS, api, chat, login, site, staff, webhooks
 from firsttrip.gateway.backends import Addresses, Backends
 from firsttrip.gateway.context import DATABASE_DOWN, Context
 from firsttrip.gateway.intake import Intake
@@ -18,12 +18,10 @@ from firsttrip.gateway.turns import Turns
 from firsttrip.messaging import nudges
 from firsttrip.messaging.company import Conflict
 from firsttrip.messaging.twilio import Account, Twilio
-from firsttrip.messaging.web_chat import TooMany
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.store import Store
 
 MAX_REQUEST_BYTES = 100_000
-DRAIN_SECONDS = 20
 
 
 def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:

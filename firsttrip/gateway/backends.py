@@ -8,12 +8,18 @@ from typing import Any
 
 import aiohttp
 
+from firsttrip.nlg import client
+
 
 @dataclass(frozen=True)
 class Addresses:
     actions: str
     nlg: str
     rasas: Sequence[str]
+
+
+class NotReady(Exception):
+    """Rasa cannot reach a store of its own, which is no fault of the turn."""
 
 
 class Backends:
@@ -36,16 +42,14 @@ class Backends:
     async def take_turn(self, turn: dict[str, Any]) -> list[dict[str, Any]]:
         urls = self.healthy_rasas or self._addresses.rasas
         url = urls[zlib.crc32(turn["sender"].encode()) % len(urls)]
-        async with self._session.post(f"{url}/webhooks/gateway/turn", json=turn, raise_for_status=True) as response:
+        async with self._session.post(f"{url}/webhooks/gateway/turn", json=turn) as response:
+            if response.status == 503:
+                raise NotReady
+            response.raise_for_status()
             return await response.json()
 
-    async def word(self, request: dict[str, Any]) -> dict[str, Any] | None:
-        url, timeout = f"{self._addresses.nlg}/nlg", aiohttp.ClientTimeout(total=3)
-        try:
-            async with self._session.post(url, json=request, timeout=timeout, raise_for_status=True) as response:
-                return await response.json()
-        except (aiohttp.ClientError, asyncio.TimeoutError):
-            return None
+    async def word(self, request: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+        return await client.word(f"{self._addresses.nlg}/nlg", request)
 
     async def _is_up(self, url: str) -> bool:
         try:

@@ -11,7 +11,7 @@ from sanic import Blueprint, Request, response
 from sanic.exceptions import InvalidUsage, PayloadTooLarge, Unauthorized
 
 from firsttrip.gateway.bodies import check, read_body
-from firsttrip.gateway.limits import Limit
+from firsttrip.gateway.limits import Limit, address
 from firsttrip.messaging import contacts, keywords, uploads, web_chat
 
 blueprint = Blueprint("chat", url_prefix="/chat")
@@ -80,10 +80,6 @@ async def photo(request: Request) -> response.HTTPResponse:
     return await _receive(request, driver_id, sent, [kept])
 
 
-def address(request: Request) -> str:
-    return request.remote_addr or request.ip
-
-
 def _driver(request: Request, by_driver: Limit, by_address: Limit) -> str:
     token = request.headers.get("authorization", "").removeprefix("Bearer ")
     if not (driver_id := request.app.ctx.context.tokens.subject("chat", token)):
@@ -99,7 +95,7 @@ async def _receive(
     context = request.app.ctx.context
     contact = await context.transact(lambda connection: contacts.find(connection, driver_id=driver_id))
     gets_texts = bool(contact and contact.phone and not media)
-    stops = gets_texts and await asyncio.to_thread(keywords.meaning, sent.text) in ("stop", "stop in words")
+    stops = gets_texts and await asyncio.to_thread(keywords.stops, sent.text)
     await context.transact(web_chat.receive, context.project, driver_id, sent, media, stops)
     context.wake(driver_id)
     return response.json({"id": sent.id}, 202)

@@ -9,12 +9,12 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import now
 from firsttrip.gateway.context import DATABASE_DOWN, Context, logger
 from firsttrip.messaging import inbox, keywords, outbox
 from firsttrip.messaging.schema import cursors
 from firsttrip.messaging.spool import Spool
 from firsttrip.messaging.twilio import OutcomeUnknown, Twilio, created_at
-from firsttrip.onboarding.store import now
 
 _OVERLAP = timedelta(minutes=5)  # a message can appear in the list some time after its date
 _TRIES_BEFORE_GOING_ON = 4
@@ -39,9 +39,10 @@ class Intake:
 
     async def accept(self, record: dict[str, Any]) -> None:
         """Put a text or a delivery report on disk, and give it a moment to reach the database."""
-        if await asyncio.to_thread(keywords.meaning, record.get("text", "")) in ("stop", "stop in words"):
+        arrival = now()  # before the reading, which takes longer for some texts than for others
+        if await asyncio.to_thread(keywords.stops, record.get("text", "")):
             self._stops[record["sid"]] = record["phone"]
-        path = await asyncio.to_thread(self._spool.put, {**record, "time": now().isoformat()})
+        path = await asyncio.to_thread(self._spool.put, {**record, "time": arrival.isoformat()})
         self._context.wake()
         for _ in range(10):
             if path.exists():

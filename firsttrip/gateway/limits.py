@@ -3,9 +3,15 @@
 import time
 from collections import OrderedDict
 
-from firsttrip.messaging.web_chat import TooMany
+from sanic import Request
+
+from firsttrip.errors import TooMany
 
 _MOST_CLIENTS = 50_000
+
+
+def address(request: Request) -> str:
+    return request.remote_addr or request.ip
 
 
 class Limit:

@@ -9,8 +9,7 @@ from sanic import Blueprint, Request, response
 from sanic.exceptions import Forbidden, NotFound, Unauthorized
 
 from firsttrip.gateway.bodies import read_body
-from firsttrip.gateway.chat import address
-from firsttrip.gateway.limits import Limit
+from firsttrip.gateway.limits import Limit, address
 
 blueprint = Blueprint("login", url_prefix="/staff")
 

@@ -5,16 +5,15 @@ import random
 import time
 from datetime import datetime, timedelta
 
-from sqlalchemy import select
-from sqlalchemy.engine import Connection, Row
+from sqlalchemy.engine import Row
 
+from firsttrip.clock import now
 from firsttrip.gateway.context import Context, logger
 from firsttrip.gateway.intake import Intake
-from firsttrip.messaging import outbox, schema
+from firsttrip.messaging import outbox
 from firsttrip.messaging.twilio import NotSent, OutcomeUnknown, Refused, Twilio, created_at
-from firsttrip.onboarding.store import now
 
-_MOST_ATTEMPTS = 60  # about four hours of backoff
+_MOST_ATTEMPTS = 60  # about three hours of backoff
 _CLOCK_SLACK = timedelta(minutes=2)
 _LONGEST_DOUBT = timedelta(minutes=10)
 
@@ -37,7 +36,7 @@ class Sender:
 
     async def settle(self) -> None:
         async with self._claiming:
-            rows = await self._context.transact(_in_doubt, list(self._under_way), self._settle_at())
+            rows = await self._context.transact(outbox.to_settle, list(self._under_way), self._settle_at())
         for row in rows:
             try:
                 await self._ask_twilio(row)
@@ -67,7 +66,7 @@ class Sender:
     async def _ask_twilio(self, row: Row) -> None:
         """A listed message with the same words, which no other row accounts for, is this one."""
         listed = [m async for m in self._twilio.messages(row.phone, row.started_at - _CLOCK_SLACK, False)]
-        taken = await self._context.transact(_sids_of, row.driver_id)
+        taken = await self._context.transact(outbox.sids_of, row.driver_id)
         for message in listed:
             if message["body"] == row.body and message["sid"] not in taken:
                 error, sent_at = str(message.get("error_code") or ""), max(row.started_at, created_at(message))
@@ -87,16 +86,3 @@ class Sender:
 
     def _settle_at(self) -> datetime:
         return now() + timedelta(seconds=self._settings.settle_after_seconds)
-
-
-def _in_doubt(connection: Connection, under_way: list[int], settle_at: datetime) -> list[Row]:
-    """The unknown rows that are due. One left as sending by a gateway that died becomes unknown."""
-    rows = schema.outbox
-    abandoned = rows.update().where(rows.c.status == "sending", rows.c.id.not_in(under_way))
-    connection.execute(abandoned.values(status="unknown", error="the gateway stopped", due_at=settle_at))
-    due = select(rows, schema.contacts.c.phone).where(rows.c.driver_id == schema.contacts.c.driver_id)
-    return connection.execute(due.where(rows.c.status == "unknown", rows.c.due_at <= now())).all()
-
-
-def _sids_of(connection: Connection, driver_id: str) -> set[str]:
-    return set(connection.scalars(select(schema.outbox.c.sid).filter_by(driver_id=driver_id)))

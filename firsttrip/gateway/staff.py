@@ -9,13 +9,14 @@ from sanic import Blueprint, Request, response
 from sanic.exceptions import NotFound, SanicException
 from sqlalchemy.engine import Connection
 
-from firsttrip.desk import actions, corrections, queue, view
+from firsttrip.desk import actions, corrections, queue, suggestions, view
 from firsttrip.errors import InputError
 from firsttrip.gateway.api import find_contact
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.login import require_login
 from firsttrip.messaging import uploads
 from firsttrip.messaging.twilio import OutcomeUnknown
+from firsttrip.nlg.client import NotWorded
 from firsttrip.onboarding.store import load_driver
 
 blueprint = Blueprint("staff", url_prefix="/staff/api")
@@ -34,7 +35,8 @@ _REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; 
 
 @blueprint.get("/queue")
 async def waiting(request: Request) -> response.HTTPResponse:
-    return response.json(await request.app.ctx.context.transact(queue.problems))
+    context = request.app.ctx.context
+    return response.json(await context.transact(queue.problems, context.project.settings))
 
 
 @blueprint.get("/search")
@@ -111,21 +113,10 @@ async def _on_driver(request: Request, driver_id: str, work: Callable[..., Any],
 
 
 async def _suggest(request: Request, driver_id: str, note: str) -> dict[str, Any]:
-    """A terse note as a reply at the driver's levels, for staff to edit and send."""
-    described, note = await _on_driver(request, driver_id, view.describe), " ".join(note.split())
-    first = note.split()[0]
-    content = first.capitalize() + note[len(first) :] if first.replace("'", "").isalpha() and first.islower() else note
-    content += "." * (note[-1].isalnum() and "/" not in note.split()[-1])
-    last = {message["sender"] == "driver": message["text"] for message in described["messages"]}
-    body = {
-        "response": "staff",
-        "approved": {"text": content, "metadata": {"reword": described["levels"] is not None}},
-        "arguments": {**(described["levels"] or {}), "place": {}},
-        "tracker": {
-            "latest_message": {"text": last.get(True, "")},
-            "events": [{"event": "bot", "text": last.get(False, "")}],
-        },
-    }
-    if not (worded := await request.app.ctx.backends.word(body)):
-        return {"text": content, "source": "approved", **vars(request.app.ctx.context.scorer.score(content))}
-    return {"text": worded["text"], **worded["wording"]}
+    body = await _on_driver(request, driver_id, suggestions.request_for, note)
+    try:
+        text, wording = await request.app.ctx.backends.word(body)
+    except NotWorded:
+        text = body["approved"]["text"]
+        wording = {"source": "approved", **vars(request.app.ctx.context.scorer.score(text))}
+    return {"text": text, **wording}

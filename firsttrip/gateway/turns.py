@@ -2,22 +2,23 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
+import aiohttp
 from sqlalchemy import select
 from sqlalchemy.engine import Connection, Row
 
-from firsttrip.gateway.backends import Backends
-from firsttrip.gateway.context import Context, logger
-from firsttrip.messaging import contacts, inbox, outbox, schema
+from firsttrip.gateway.backends import Backends, NotReady
+from firsttrip.gateway.context import DATABASE_DOWN, Context, logger
+from firsttrip.messaging import contacts, inbox, outbox, schema, seen
+from firsttrip.messaging.joining import one_sms
+from firsttrip.onboarding.events import NUDGE
 from firsttrip.onboarding.schema import turns
-from firsttrip.onboarding.store import Outcome
-from firsttrip.segments import count_segments
 
 _AT_ONCE = 4  # turns to a replica
-_LONGEST_SMS = 1500  # Twilio's 1,600 characters, less room for the first text's notice
 _TRIES_WHILE_HEALTHY = 5
+_OUTAGES = (*DATABASE_DOWN, aiohttp.ClientConnectionError, NotReady)
 
 
 class Turns:
@@ -37,57 +38,61 @@ class Turns:
                 self._context.spawn(self._take(row))
 
     async def _take(self, row: Row) -> None:
-        context = self._context
         try:
-            if turn := await context.transact(_stamp, context, row):
-                texts = await self._backends.take_turn(turn)
-                if not await context.transact(_finish, context, row, turn["channel"], texts):
-                    await self._count_failure(row)
-                    return
-            self._failures.pop(row.id, None)
-        except Exception as error:
-            logger.warning("Turn %s failed with %s, and will be tried again.", row.id, type(error).__name__)
+            if await self._run(row):
+                self._failures.pop(row.id, None)
+            else:
+                await self._count_failure(row)
+        except _OUTAGES as error:
+            logger.warning("Turn %s waits, because of %s.", row.id, type(error).__name__)
             await asyncio.sleep(1)
         finally:
             self._busy.discard(row.driver_id)
-            context.wake(row.driver_id)
+            self._context.wake(row.driver_id)
+
+    async def _run(self, row: Row) -> bool:
+        context = self._context
+        try:
+            if not (turn := await context.transact(_stamp, context, row)):
+                return True
+            texts = await self._backends.take_turn(turn)
+            return await context.transact(_finish, context, row, turn["channel"], texts)
+        except _OUTAGES:
+            raise
+        except Exception as error:
+            logger.warning("Turn %s failed with %s.", row.id, type(error).__name__)
+            return False
 
     async def _count_failure(self, row: Row) -> None:
         """A text that fails again and again while all is well is left to staff, so that later ones can go on."""
         await self._backends.check_health()
-        self._failures[row.id] += self._backends.actions_healthy
+        self._failures[row.id] += self._backends.actions_healthy and bool(self._backends.healthy_rasas)
         await asyncio.sleep(2 ** self._failures[row.id] / 2)
         if self._failures[row.id] >= _TRIES_WHILE_HEALTHY:
             logger.error("Gave up on turn %s.", row.id)
-            await self._context.transact(_mark, row, "failed")
+            await self._context.transact(inbox.mark, row, "failed")
             del self._failures[row.id]
-
-
-def _mark(connection: Connection, row: Row, status: str) -> bool:
-    return bool(
-        connection.execute(schema.inbox.update().filter_by(id=row.id, status="pending").values(status=status)).rowcount
-    )
 
 
 def _is_needless(connection: Connection, row: Row) -> bool:
     """A nudge, when the driver has written since."""
-    return row.event == {"type": "nudge"} and inbox.wrote_since(connection, row.driver_id, row.time)
+    return row.event == NUDGE and inbox.wrote_since(connection, row.driver_id, row.time)
 
 
 def _stamp(connection: Connection, context: Context, row: Row) -> dict[str, Any] | None:
     """The turn for Rasa, with the question that the driver had really been shown on this channel."""
     if _is_needless(connection, row) or not (contact := contacts.find(connection, driver_id=row.driver_id)):
-        _mark(connection, row, "ignored")
+        inbox.mark(connection, row, "ignored")
         return None
     if row.channel == "web":
-        seen = outbox.question_shown(connection, row.driver_id, row.time, row.last_shown)
+        shown = seen.on_page(connection, row.driver_id, row.time, row.last_shown)
     else:
-        seen = outbox.question_seen(connection, row.driver_id, row.time)
-    connection.execute(schema.inbox.update().filter_by(id=row.id).values(seen_question=seen.question))
+        shown = seen.by_sms(connection, row.driver_id, row.time, context.project.settings.sms.reading_seconds)
+    connection.execute(schema.inbox.update().filter_by(id=row.id).values(seen_question=shown.question))
     may_link = row.channel == "sms" and context.public_url
     metadata = {
         "message_id": row.key,
-        "seen": vars(seen),
+        "seen": vars(shown),
         "photos": [item["url"] for item in row.media if item["type"].startswith(("image/", "application/pdf"))],
         "event": row.event,
         "link": context.tokens.link(context.public_url, row.driver_id) if may_link else None,
@@ -102,7 +107,7 @@ def _finish(connection: Connection, context: Context, row: Row, channel: str, te
     if outcome is None or len(texts) != len(outcome["replies"]):
         return False
     contact = contacts.find(connection, driver_id=row.driver_id)
-    if not contact or not _mark(connection, row, "done"):
+    if not contact or not inbox.mark(connection, row, "done"):
         return True
     if row.event and outcome["handed_over"]:  # staff took over while it was on its way
         inbox.announce(connection, row.driver_id, f"{row.key}:again", row.event)
@@ -118,25 +123,9 @@ def _finish(connection: Connection, context: Context, row: Row, channel: str, te
     return True
 
 
-def one_sms(texts: Sequence[Outcome]) -> tuple[str, list[dict[str, Any]]]:
-    """A turn's texts joined, with how each was worded. Rewording may cost one segment in all."""
-    parts = [dict(text) for text in texts]
-
-    def joined(key: str) -> str:
-        return " ".join(part[key] for part in parts)
-
-    while len(parts) > 1 and len(joined("approved_text")) > _LONGEST_SMS:
-        del parts[0]  # the open question is last, and must stay
-    for part in reversed(parts):
-        fits = len(joined("text")) <= _LONGEST_SMS
-        if not fits or count_segments(joined("text")) > count_segments(joined("approved_text")) + 1:
-            part.update(text=part["approved_text"], wording={"source": "approved"})
-    return joined("text"), [{"response": part["response"], **part["wording"]} for part in parts]
-
-
 def _kind(connection: Connection, row: Row) -> str:
     """Only a notice or a nudge waits for the end of quiet hours."""
-    if row.event == {"type": "nudge"}:
+    if row.event == NUDGE:
         return "nudge"
     asked_for = row.text is not None or row.event.get("at_once") or inbox.is_awake(connection, row.driver_id)
     return "reply" if asked_for else "notice"

@@ -1,17 +1,22 @@
 """Take a message apart into what it answers and what it asks, since one text often does both."""
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from __future__ import annotations
 
-from firsttrip.intents.classifier import Guess, IntentClassifier
+import re
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
 from firsttrip.sentences import split_sentences
 from firsttrip.yesno.plain import plain
+
+if TYPE_CHECKING:  # the action server needs only Clause, and so no scikit-learn
+    from firsttrip.intents.classifier import Guess, IntentClassifier
 
 UNSURE = "nlu_fallback"
 ANSWERS = ("answer", "affirm", "deny", "correct_answer")
 LONGEST_MESSAGE = 1600  # characters, as in one SMS
 
+_SMALL_TALK = ("greet", "thank", "acknowledge", "complain", "goodbye")
 _MOST_SENTENCES = 8
 _SURELY_AN_ANSWER = 0.9
 _WORTH_KEEPING = 0.01
@@ -45,7 +50,7 @@ class Clause:
     yes_no_question: bool = False
     odds: dict[str, float] = field(default_factory=dict)
 
-    def as_yes_no_question(self) -> "Clause":
+    def as_yes_no_question(self) -> Clause:
         """Once the detector has found one in it. "Did that already" only starts like a question."""
         if not self.asks and self.intent in ANSWERS and self.confidence >= _SURELY_AN_ANSWER:
             return self
@@ -57,8 +62,6 @@ class ClauseReader:
     """An intent counts when its probability reaches `threshold` and an example of it is at least `likeness` alike."""
 
     classifier: IntentClassifier
-    answer_intents: Collection[str] = ANSWERS
-    small_talk: Collection[str] = ("greet", "thank", "acknowledge", "complain", "goodbye")
     threshold: float = 0.5
     likeness: float = 0.5
 
@@ -94,7 +97,7 @@ class ClauseReader:
                 in_context.confidence > guess.confidence or not self._is_request(guess)
             ):
                 guess = in_context
-        answers = sum(guess.probabilities.get(intent, 0.0) for intent in self.answer_intents)
+        answers = sum(guess.probabilities.get(intent, 0.0) for intent in ANSWERS)
         intent = guess.intent if self._is_sure(guess) else UNSURE
         may_answer = not asks and (answers >= 0.25 or (intent == UNSURE and guess.intent != "other_language"))
         is_familiar = asks and guess.likeness >= self.likeness
@@ -102,8 +105,8 @@ class ClauseReader:
         return Clause(text, intent, guess.confidence, asks, may_answer, odds=odds)
 
     def _is_sure(self, guess: Guess) -> bool:
-        own_words = guess.intent in (*self.answer_intents, "out_of_scope", "other_language")
+        own_words = guess.intent in (*ANSWERS, "out_of_scope", "other_language")
         return guess.confidence >= self.threshold and (own_words or guess.likeness >= self.likeness)
 
     def _is_request(self, guess: Guess) -> bool:
-        return self._is_sure(guess) and guess.intent not in (*self.answer_intents, *self.small_talk)
+        return self._is_sure(guess) and guess.intent not in (*ANSWERS, *_SMALL_TALK)

@@ -7,11 +7,13 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.messaging import contacts, inbox, schema
-from firsttrip.onboarding.record import BACKGROUND_CHECK
+from firsttrip.onboarding.events import REFUSALS
+from firsttrip.onboarding.record import BACKGROUND_CHECK, FIRST_TRIP
 from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import changing, now
+from firsttrip.onboarding.store import changing
 from firsttrip.yesno.plain import plain
 
 
@@ -35,6 +37,7 @@ class Event(BaseModel, extra="forbid"):
         "background_check_cleared",
         "background_check_failed",
         "approved",
+        "not_approved",
         "first_trip",
     ]
     step: str | None = None
@@ -70,7 +73,7 @@ def report(connection: Connection, settings: Settings, driver_id: str, event: Ev
         if earlier != details:
             raise Conflict(f"id: {event.id} was used for another event.")
         return False
-    accepted = event.type not in ("document_rejected", "background_check_failed")
+    accepted = event.type not in REFUSALS
     with changing(connection, driver_id) as driver:
         driver.verify(details["step"], accepted, now(), event.reason)
     inbox.announce(connection, driver_id, key, details)
@@ -90,13 +93,13 @@ def _step(settings: Settings, event: Event) -> str:
     if event.type.startswith("background_check"):
         return BACKGROUND_CHECK
     if event.type.startswith("document"):
-        reviewed = [step.id for step in settings.steps if step.kind in ("document", "task")]
+        reviewed = [step.id for step in settings.steps if step.kind in ("document", "task") and step.id != FIRST_TRIP]
         if event.step is None or event.step not in reviewed:
             raise InputError(f"step must be one of {', '.join(reviewed)}.")
         if event.type == "document_rejected" and not event.reason.strip():
             raise InputError("reason is needed, so that the driver knows what to mend.")
         return event.step
     for step in settings.steps:
-        if step.kind == "approval" if event.type == "approved" else step.id == "first_trip":
+        if step.id == FIRST_TRIP if event.type == "first_trip" else step.kind == "approval":
             return step.id
     raise InputError(f"settings.yml has no step for the event {event.type}.")

@@ -8,10 +8,10 @@ import phonenumbers
 from sqlalchemy import select
 from sqlalchemy.engine import Connection, Row
 
+from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.messaging.schema import contacts, outbox, subscriptions
 from firsttrip.onboarding.schema import drivers, exposures
-from firsttrip.onboarding.store import now
 
 _CLOCK_SLACK = timedelta(seconds=1)  # Twilio's list gives times in whole seconds
 

@@ -5,12 +5,12 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import iso
 from firsttrip.messaging.outbox import WENT_OUT
 from firsttrip.messaging.schema import inbox, outbox
 from firsttrip.messaging.tokens import without_links
 from firsttrip.onboarding.record import Driver
 from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import iso
 
 MOST_MESSAGES = 500  # from each side
 

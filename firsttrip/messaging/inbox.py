@@ -7,11 +7,13 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.engine import Connection, Row
 
+from firsttrip.clock import now
 from firsttrip.messaging import contacts, keywords, outbox, schema
 from firsttrip.messaging.schema import inbox, seen_messages
+from firsttrip.onboarding import consent
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.schema import drivers
-from firsttrip.onboarding.store import now
+from firsttrip.onboarding.store import changing
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def receive(connection: Connection, project: Project, message: Inbound) -> None:
     if resumes:
         contacts.set_opted_out(connection, message.phone, False, message.time)
     is_turn = resumes or (not opted_out and meaning in (None, "yes"))
-    row = {
+    row: dict[str, Any] = {
         "driver_id": contact.driver_id,
         "key": message.sid,
         "time": message.time,
@@ -59,12 +61,27 @@ def receive(connection: Connection, project: Project, message: Inbound) -> None:
         outbox.confirm_opt_out(connection, project, contact, inbox_id, message.time)
     elif is_turn:
         outbox.driver_wrote(connection, contact.driver_id)
+    if not is_turn and meaning != "reaction":
+        heed_withdrawal(connection, project, contact.driver_id, row["text"])
 
 
 def announce(connection: Connection, driver_id: str, key: str, event: dict[str, Any], status: str = "pending") -> int:
     """Queue an event, for the assistant to speak first about."""
     row = {"driver_id": driver_id, "key": key, "time": now(), "event": event, "status": status}
     return connection.execute(inbox.insert(), row).inserted_primary_key[0]
+
+
+def mark(connection: Connection, row: Row, status: str) -> bool:
+    """False when the row was no longer pending."""
+    return bool(
+        connection.execute(inbox.update().filter_by(id=row.id, status="pending").values(status=status)).rowcount
+    )
+
+
+def heed_withdrawal(connection: Connection, project: Project, driver_id: str, text: str) -> None:
+    """A text that comes with or after an opt-out gets no turn, but may still withdraw consent to the check."""
+    with changing(connection, driver_id) as driver:
+        consent.withdraw_silently(driver, project.settings, text, now())
 
 
 def has_key(connection: Connection, key: str) -> bool:

@@ -24,3 +24,7 @@ def meaning(text: str) -> str | None:
     if _REACTION.fullmatch(text.strip()):  # before opt-outs, since it may quote "Reply STOP"
         return "reaction"
     return "stop in words" if asks_to_stop(text) else None
+
+
+def stops(text: str) -> bool:
+    return meaning(text) in ("stop", "stop in words")

@@ -3,12 +3,13 @@
 from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import now
 from firsttrip.messaging import inbox
 from firsttrip.messaging.quiet_hours import next_waking_time
 from firsttrip.messaging.schema import contacts
+from firsttrip.onboarding.events import NUDGE
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.schema import drivers
-from firsttrip.onboarding.store import now
 
 
 def queue_due(connection: Connection, project: Project) -> None:
@@ -24,4 +25,4 @@ def queue_due(connection: Connection, project: Project) -> None:
             connection.execute(unchanged.values(nudge_at=waking))
         elif connection.execute(unchanged.values(nudge_at=None, nudges=contact.nudges + 1)).rowcount:
             key = f"nudge:{contact.driver_id}:{contact.nudge_at.isoformat()}"
-            inbox.announce(connection, contact.driver_id, key, {"type": "nudge"})
+            inbox.announce(connection, contact.driver_id, key, NUDGE)

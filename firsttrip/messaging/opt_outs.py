@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 
 from firsttrip import paths
 from firsttrip.intents.classifier import text_features
+from firsttrip.intents.clauses import LONGEST_MESSAGE
 from firsttrip.sentences import split_sentences
 from firsttrip.yesno import AnswerInterpreter
 from firsttrip.yesno.plain import plain
@@ -38,7 +39,7 @@ _PLAINLY = re.compile(
 
 @lru_cache(256)
 def asks_to_stop(text: str) -> bool:
-    sentences = [plain(sentence) for sentence in split_sentences(text[:1600])]
+    sentences = [plain(sentence) for sentence in split_sentences(text[:LONGEST_MESSAGE])]
     if any(_PLAINLY.fullmatch(sentence) for sentence in sentences):
         return True
     parts = {part for part in (" ".join(sentences), *sentences[-_MOST_SENTENCES:]) if len(part.split()) > 1}

@@ -10,13 +10,12 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.engine import Connection, Row
 
+from firsttrip.clock import now
 from firsttrip.messaging import contacts, schema
 from firsttrip.messaging.quiet_hours import next_waking_time
 from firsttrip.messaging.schema import outbox
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.schema import drivers
-from firsttrip.onboarding.store import epoch_seconds, now
-from firsttrip.onboarding.turn import Seen
 
 IN_DOUBT = ("sending", "unknown")
 WENT_OUT = ("sent", "delivered")
@@ -59,27 +58,15 @@ def confirm_opt_out(connection: Connection, project: Project, contact: Row, inbo
 
 def driver_wrote(connection: Connection, driver_id: str) -> None:
     """A reply cancels nudges, and shows that the driver is awake for whatever else was held."""
-    queued = outbox.update().filter_by(driver_id=driver_id, status="queued")
-    connection.execute(queued.where(outbox.c.kind.in_(["nudge", "confirmation"])).values(status="cancelled"))
-    connection.execute(queued.filter_by(kind="notice").values(kind="reply", due_at=now()))
+    clear_the_way(connection, driver_id)
     connection.execute(schema.contacts.update().filter_by(driver_id=driver_id).values(nudge_at=None, nudges=0))
 
 
-def question_seen(connection: Connection, driver_id: str, time: datetime) -> Seen:
-    """The question of the last text that had gone out by `time`, and whether a later text is on its way."""
-    theirs = select(outbox).filter_by(driver_id=driver_id, channel="sms")
-    by_then = theirs.where(outbox.c.status.in_(WENT_OUT), outbox.c.sent_at <= time)
-    on_its_way = outbox.c.status.in_(["queued", *IN_DOUBT])  # the sender may claim it at any moment
-    later = theirs.where(on_its_way | (outbox.c.status.in_(WENT_OUT) & (outbox.c.sent_at > time)))
-    last = connection.execute(by_then.order_by(outbox.c.sent_at.desc(), outbox.c.id.desc()).limit(1)).first()
-    return _seen(last, connection.execute(later.limit(1)).first() is not None)
-
-
-def question_shown(connection: Connection, driver_id: str, time: datetime, last_shown: int) -> Seen:
-    """The same for the chat page, which names the last message that it showed."""
-    theirs = select(outbox).filter_by(driver_id=driver_id).where(outbox.c.status.in_(WENT_OUT))
-    later = connection.execute(theirs.where(outbox.c.sent_at > time)).first()
-    return _seen(connection.execute(theirs.filter_by(id=last_shown)).first(), later is not None)
+def clear_the_way(connection: Connection, driver_id: str) -> None:
+    """A driver's texts go in order, so none may wait for the morning ahead of one that goes at once."""
+    queued = outbox.update().filter_by(driver_id=driver_id, status="queued")
+    connection.execute(queued.where(outbox.c.kind.in_(["nudge", "confirmation"])).values(status="cancelled"))
+    connection.execute(queued.filter_by(kind="notice").values(kind="reply", due_at=now()))
 
 
 def claim(connection: Connection, project: Project) -> tuple[Row, str] | None:
@@ -108,6 +95,18 @@ def move(connection: Connection, row_id: int, status: str, **columns: Any) -> No
     connection.execute(in_doubt.values(status=status, **columns))
 
 
+def to_settle(connection: Connection, under_way: list[int], settle_at: datetime) -> list[Row]:
+    """The unknown rows that are due. One left as sending by a gateway that died becomes unknown."""
+    abandoned = outbox.update().where(outbox.c.status == "sending", outbox.c.id.not_in(under_way))
+    connection.execute(abandoned.values(status="unknown", error="the gateway stopped", due_at=settle_at))
+    due = select(outbox, schema.contacts.c.phone).where(outbox.c.driver_id == schema.contacts.c.driver_id)
+    return connection.execute(due.where(outbox.c.status == "unknown", outbox.c.due_at <= now())).all()
+
+
+def sids_of(connection: Connection, driver_id: str) -> set[str]:
+    return set(connection.scalars(select(outbox.c.sid).filter_by(driver_id=driver_id)))
+
+
 def record_outcome(
     connection: Connection, project: Project, row_id: int, sid: str | None, status: str, error: str, time: datetime
 ) -> None:
@@ -129,10 +128,6 @@ def record_outcome(
         planned = waits and row.awaits_driver and reachable
         nudge_at = time + timedelta(hours=waits[0]) if planned else None
         connection.execute(schema.contacts.update().filter_by(driver_id=driver_id).values(nudge_at=nudge_at))
-
-
-def _seen(last: Row | None, more_coming: bool) -> Seen:
-    return Seen(last.question, more_coming, epoch_seconds(last.sent_at)) if last else Seen(None, more_coming)
 
 
 def _show_on_page(connection: Connection, project: Project, row_id: int) -> None:

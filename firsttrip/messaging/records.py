@@ -7,14 +7,16 @@ from typing import Any
 from sqlalchemy import column, func, inspect, literal, select, table, union_all
 from sqlalchemy.engine import Connection
 
+from firsttrip.clock import iso
 from firsttrip.errors import InputError
 from firsttrip.messaging import contacts, uploads
 from firsttrip.messaging.outbox import WENT_OUT
 from firsttrip.messaging.schema import inbox, outbox, subscriptions
 from firsttrip.messaging.spool import Spool
 from firsttrip.messaging.tokens import without_links
+from firsttrip.onboarding.record import FIRST_TRIP
 from firsttrip.onboarding.schema import drivers, metadata, verifications
-from firsttrip.onboarding.store import Store, iso
+from firsttrip.onboarding.store import Store
 
 LOG_COLUMNS = ("driver_id", "sender", "time", "text", "city", "signup_time", "first_trip_time")
 
@@ -31,7 +33,7 @@ def conversation_log(connection: Connection) -> Iterator[dict[str, str]]:
             outbox.c.status.in_(WENT_OUT)
         ),
     ).subquery()
-    trips = select(func.min(verifications.c.time)).filter_by(driver_id=drivers.c.id, step="first_trip", accepted=True)
+    trips = select(func.min(verifications.c.time)).filter_by(driver_id=drivers.c.id, step=FIRST_TRIP, accepted=True)
     rows = select(texts, drivers.c.city, drivers.c.created_at, trips.scalar_subquery())
     for row in connection.execute(rows.where(drivers.c.id == texts.c.driver_id).order_by(drivers.c.id, texts.c.time)):
         cells = (iso(value) if isinstance(value, datetime) else without_links(value or "") for value in row)

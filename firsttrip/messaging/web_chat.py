@@ -6,20 +6,17 @@ from pydantic import BaseModel, Field, StrictStr
 from sqlalchemy import func, select
 from sqlalchemy.engine import Connection
 
-from firsttrip.errors import InputError
+from firsttrip.clock import now
+from firsttrip.errors import TooMany
 from firsttrip.intents.clauses import LONGEST_MESSAGE
 from firsttrip.messaging import contacts, history, inbox, outbox, schema
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.record import Driver
 from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import load_driver, now
+from firsttrip.onboarding.store import load_driver
 from firsttrip.onboarding.turn import CITY, PERSON, PHOTO
 
 _MOST_WAITING = 10
-
-
-class TooMany(InputError):
-    """The caller should wait, and try again."""
 
 
 class Sent(BaseModel, extra="forbid"):
@@ -55,6 +52,7 @@ def receive(
     outbox.move_to_page(connection, project, driver_id)
     if opts_out:
         contacts.opt_out(connection, contact, now())
+        inbox.heed_withdrawal(connection, project, driver_id, sent.text.replace("\0", ""))
         outbox.add(
             connection, project, driver_id, inbox_id, "confirmation", project.wording("opted_out"), channel="web"
         )

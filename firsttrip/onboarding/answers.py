@@ -10,7 +10,7 @@ from firsttrip.onboarding.turn import PERSON, Turn
 from firsttrip.yesno import Reading, rules
 
 # "Actually I've only had my license 6 months" names the open step, and is about an earlier one.
-_REVISES_A_SPAN = re.compile(r"(?:actually|wait|oh|oops|sorry)\b.*\b(?:weeks|months|year)\b(?! ago)", re.I)
+_REVISES_A_SPAN = re.compile(r"(?:actually|wait|oh|oops|sorry)\b.*\b(?:weeks|months|year)\b(?! ago| back)", re.I)
 
 
 def take_answer(turn: Turn) -> bool:
@@ -31,7 +31,7 @@ def take_second_thought(turn: Turn, answered: str | None) -> bool:
 
 def _take_step(turn: Turn) -> bool:
     step, statement = turn.open_step, turn.heard.statement
-    if (turn.heard.has("correct_answer") or _REVISES_A_SPAN.match(statement)) and _take_correction(turn):
+    if (turn.heard.has("correct_answer") and _take_correction(turn)) or _take_revised_span(turn):
         return True
     if not statement:
         return False
@@ -43,6 +43,15 @@ def _take_step(turn: Turn) -> bool:
         return False
     others = [other for other in named if other.kind in ("document", "task")]
     return _take_update(turn, [(other, found) for other in others if (found := turn.read_about(other)).confident])
+
+
+def _take_revised_span(turn: Turn) -> bool:
+    """Only a requirement that the text names, or that was just answered, can be put in doubt this way."""
+    driver, statement, step = turn.driver, turn.heard.statement, turn.open_step
+    if not _REVISES_A_SPAN.match(statement) or not driver.answers or (step and step.kind == "requirement"):
+        return False
+    meant = mentions.steps_in(statement, turn.steps) or [s for s in turn.steps if s.id == driver.answers[-1].step]
+    return any(take_second_thought(turn, other.id) for other in meant if other.kind == "requirement")
 
 
 def _opens_with(statement: str, label: str) -> bool:
@@ -85,7 +94,7 @@ def _take_person_offer(turn: Turn) -> bool:
     """Any reply closes the offer, so that a driver is never stuck on it."""
     if turn.driver.open_question != PERSON:
         return False
-    said = " ".join(clause.text for clause in turn.heard.clauses if not clause.asks)
+    said = turn.heard.told
     turn.open(None)
     if mentions.steps_in(said, turn.steps):
         return False

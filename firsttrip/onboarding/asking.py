@@ -29,9 +29,11 @@ def next_step(turn: Turn) -> Step | None:
 
 
 def ask(turn: Turn, step: Step) -> None:
-    if turn.driver.open_question != step.id:
+    driver, seen = turn.driver, turn.heard.seen
+    never_went_out = seen and seen.question != step.id and not seen.more_coming
+    if driver.open_question != step.id or never_went_out:
         standing.say_rejection(turn, step)
-        if any(other.kind == "approval" and other.id in step.needs for other in turn.steps):
+        if any(other.kind == "approval" and other.id in step.needs and driver.is_done(other) for other in turn.steps):
             turn.say("approved")
     if step.kind == "consent" and not turn.has_said("clarify_consent"):
         turn.say("disclosure")

@@ -14,7 +14,7 @@ def take_city(turn: Turn) -> bool:
     if driver.city is None or driver.open_question == CITY:
         return _take_choice(turn)
     text = turn.heard.text
-    about_city = _THE_WORD_CITY.search(text) or mentions.any_city_in(text, turn.project.settings)
+    about_city = _THE_WORD_CITY.search(text) or mentions.other_city_in(text, turn.project.settings, driver.city)
     asks_something_else = any(clause.asks and clause.intent.startswith("faq_") for clause in turn.heard.clauses)
     changes = turn.heard.has("correct_answer") or _CHANGES.search(text)
     if not about_city or not changes or asks_something_else or mentions.steps_in(text, turn.steps):

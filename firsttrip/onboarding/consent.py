@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
 from firsttrip.intents.clauses import Clause
+from firsttrip.onboarding.record import Answer, Driver
+from firsttrip.onboarding.settings import Settings
 from firsttrip.onboarding.turn import Turn
 from firsttrip.yesno.plain import plain
 
@@ -26,17 +29,27 @@ def take_consent(turn: Turn) -> bool:
     if not step or not turn.driver.city:
         return False
     explicit, state = is_explicit_consent(turn.heard.clauses), turn.driver.state(step)
-    stated = plain(" ".join(clause.text for clause in turn.heard.clauses if not clause.asks))
+    stated = plain(turn.heard.told)
     if explicit and turn.open_step == step:
         turn.record(step, "yes", f"{turn.wording('disclosure')} {turn.wording(f'ask_{step.id}')}")
         turn.say("noted_consent")
         turn.open(None)
         return True
     if withdrawal := _WITHDRAWS.search(stated):
-        doubtful = re.search(r"\b(?:not|dont|never|if)\b", stated[: withdrawal.start()])
-        return state == "yes" and (turn.reopen(step) if doubtful else turn.settle(step, "no"))
+        return state == "yes" and (turn.reopen(step) if _is_doubtful(withdrawal) else turn.settle(step, "no"))
     wants_to = explicit or bool(_MENTIONS.search(stated))
     return wants_to and state == "no" and turn.open_step != step and turn.reopen(step)
+
+
+def withdraw_silently(driver: Driver, settings: Settings, text: str, time: datetime) -> None:
+    """For a driver who cannot be answered. A withdrawal in doubt leaves consent to be asked for again."""
+    for step in settings.steps:
+        if step.kind == "consent" and driver.state(step) == "yes" and (withdrawal := _WITHDRAWS.search(plain(text))):
+            driver.answers.append(Answer(step.id, None if _is_doubtful(withdrawal) else "no", time, text=text))
+
+
+def _is_doubtful(withdrawal: re.Match[str]) -> bool:
+    return bool(re.search(r"\b(?:not|dont|never|if)\b", withdrawal.string[: withdrawal.start()]))
 
 
 def is_explicit_consent(clauses: Sequence[Clause]) -> bool:

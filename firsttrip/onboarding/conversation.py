@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 
+from firsttrip.clock import now
 from firsttrip.experiments.assignment import wording_for
 from firsttrip.intents.clauses import LONGEST_MESSAGE, UNSURE
 from firsttrip.onboarding import notices, standing
@@ -11,7 +12,7 @@ from firsttrip.onboarding.asking import ask_next, next_step
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.questions import answer_questions
 from firsttrip.onboarding.record import Driver, Photo
-from firsttrip.onboarding.store import Outcome, Store, now
+from firsttrip.onboarding.store import Outcome, Store
 from firsttrip.onboarding.turn import CITY, PERSON, PHOTO, Heard, Turn
 from firsttrip.yesno import AnswerInterpreter
 
@@ -105,8 +106,13 @@ def _take_early_text(turn: Turn, seen: str | None) -> bool:
     """A text that was sent before the open question went out cannot answer it."""
     driver = turn.driver
     waiting = driver.open_question, driver.unclear_answers
-    driver.open_question = None
+    # A rejection or the offer of a person can push aside a question that the driver is still looking at.
+    rejected = [step for step in turn.steps if step == turn.open_step and driver.state(step) == "rejected"]
+    unanswered = [step.id for step in turn.steps if step.kind != "consent" and driver.state(step) == "unanswered"]
+    driver.open_question = seen if seen in unanswered and (rejected or waiting[0] == PERSON) else None
     if take_answer(turn) or take_second_thought(turn, seen):
+        if rejected and driver.open_question is None and driver.state(rejected[0]) == "rejected":
+            turn.open(waiting[0])
         return True
     driver.open_question, driver.unclear_answers = waiting
     return False

@@ -27,8 +27,17 @@ def cities_in(text: str, settings: Settings) -> list[str]:
     return found
 
 
-def any_city_in(text: str, settings: Settings) -> bool:
-    return any(re.search(_any_of([city.name, *city.aliases]), plain(text)) for city in settings.cities.values())
+def other_city_in(text: str, settings: Settings, own: str) -> bool:
+    """Whether the text names another city than the driver's, or rules theirs out."""
+    named = [
+        key for key, city in settings.cities.items() if re.search(_any_of([city.name, *city.aliases]), plain(text))
+    ]
+    return bool(named) and (named != [own] or own not in cities_in(text, settings))
+
+
+def denies(text: str, step: Step) -> bool:
+    """As in "that's not my license"."""
+    return bool(re.search(rf"\b(?:not|isnt|aint)(?: \w+){{0,2}} {_any_of([step.name, *step.mentions])}", plain(text)))
 
 
 def _any_of(names: Iterable[str]) -> str:

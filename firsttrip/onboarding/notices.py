@@ -5,6 +5,7 @@ from typing import Any
 
 from firsttrip.onboarding import standing
 from firsttrip.onboarding.asking import ask, ask_next
+from firsttrip.onboarding.events import REFUSALS
 from firsttrip.onboarding.settings import Step
 from firsttrip.onboarding.turn import PERSON, Turn
 
@@ -19,7 +20,7 @@ def announce(turn: Turn, event: Mapping[str, Any]) -> None:
         _say_correction(turn, step)
         return
     found = turn.driver.verification(event["step"])
-    if not found or found.accepted == (kind in ("document_rejected", "background_check_failed")):
+    if not found or found.accepted == (kind in REFUSALS):
         return  # a later event has overturned it
     if kind == "document_rejected":
         if step and turn.driver.state(step) == "rejected":

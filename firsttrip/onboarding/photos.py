@@ -17,10 +17,11 @@ def take_photos(turn: Turn) -> bool:
     driver.photos += new
     photos = new or driver.unfiled_photos
     named = [step for step in mentions.steps_in(heard.text, turn.steps) if step.kind != "requirement"]
-    if step := _only_document(named or ([] if answers_which else _asked_about(turn))):
+    meant = [step for step in named if not mentions.denies(heard.text, step)]
+    if step := _only_document(meant if named or answers_which else _asked_about(turn)):
         for photo in photos:
             photo.step = step.id
-        if not driver.is_done(step):
+        if not driver.is_done(step) and not _caption_says_no(turn, step):
             turn.record(step, "yes", BY_PHOTO)
         turn.say("photo_filed", step=step.name)
         turn.open(None)
@@ -32,6 +33,12 @@ def take_photos(turn: Turn) -> bool:
     else:
         turn.open(PHOTO)
     return True
+
+
+def _caption_says_no(turn: Turn, step: Step) -> bool:
+    """As with a screenshot of an error. Staff still see the photo, and the question is asked again."""
+    reading = turn.read_about(step) if turn.heard.photos and turn.heard.statement else None
+    return bool(reading and reading.confident and reading.label == "no")
 
 
 def _only_document(steps: list[Step]) -> Step | None:

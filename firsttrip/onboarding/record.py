@@ -7,6 +7,7 @@ from datetime import datetime
 from firsttrip.onboarding.settings import Step
 
 BACKGROUND_CHECK = "background_check"  # verified like a step, though drivers are not asked about it
+FIRST_TRIP = "first_trip"  # the id of the step that the log and experiments count
 
 
 @dataclass(frozen=True)

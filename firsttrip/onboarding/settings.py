@@ -56,6 +56,7 @@ class Sms(_Strict):
     per_second: float = Field(default=1, gt=0, le=1000)
     quiet_hours: QuietHours | None = QuietHours()
     nudge_after_hours: tuple[PositiveFloat, ...] = (24, 72)
+    reading_seconds: float = Field(default=0, ge=0, le=60)
     settle_after_seconds: float = Field(default=20, ge=1)
     catch_up_seconds: float = Field(default=60, ge=1)
 

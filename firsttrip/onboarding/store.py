@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, fields
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from sqlalchemy.engine import Connection, Engine
 from sqlalchemy.exc import OperationalError
 
 from firsttrip import paths
+from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.onboarding import schema
 from firsttrip.onboarding.record import Answer, Driver, Exposure, Photo, Verification
@@ -29,18 +29,6 @@ _HISTORIES = {
     schema.photos: Photo,
     schema.exposures: Exposure,
 }
-
-
-def epoch_seconds(time: datetime) -> float:
-    return time.replace(tzinfo=timezone.utc).timestamp()
-
-
-def iso(time: datetime) -> str:
-    return f"{time.isoformat(timespec='milliseconds')}Z"
-
-
-def now() -> datetime:
-    return datetime.now(timezone.utc).replace(tzinfo=None)
 
 
 def database_url() -> str:
@@ -79,7 +67,7 @@ class Store:
             return outcome
 
     def verify(self, driver_id: str, step: str, accepted: bool, reason: str = "") -> None:
-        """Record what staff found. This is the only way that a driver becomes approved."""
+        """Record what staff found, without telling the driver."""
         with self.engine.begin() as connection, changing(connection, driver_id) as driver:
             driver.verify(step, accepted, now(), reason)
 

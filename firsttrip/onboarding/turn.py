@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from firsttrip.clock import epoch_seconds
 from firsttrip.intents.clauses import Clause
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.record import Answer, Driver
 from firsttrip.onboarding.settings import Step
-from firsttrip.onboarding.store import epoch_seconds
 from firsttrip.yesno import AnswerInterpreter, Reading
 
 CITY, PERSON, PHOTO = "city", "person", "photo"
@@ -47,6 +47,11 @@ class Heard:
     def statement(self) -> str:
         """The part that could be an answer."""
         return " ".join(clause.text for clause in self.clauses if clause.may_answer)
+
+    @property
+    def told(self) -> str:
+        """All that is not a question, whether it could be an answer or not."""
+        return " ".join(clause.text for clause in self.clauses if not clause.asks)
 
     def has(self, intent: str) -> bool:
         return any(clause.intent == intent for clause in self.clauses)

@@ -117,8 +117,7 @@ def train(corpora: Path, output: Path) -> None:
         items = {item.sentences: item for item in wordings.stripped(agent_replies(dialogues))}.values()
         social = [item for item in items if re.search("[a-z]", item.wordings[0])]
         public += chance.sample(social, min(len(social), 1500))
-    held_out = {item.sentences for item in wordings.written("*.jsonl")}
-    own = [item for item in wordings.written() if item.sentences not in held_out]
+    own = wordings.for_training()
     console.print(f"Training on {len(public):,} public replies and {len(own):,} written items.")
     epochs = Blend(alpha=0.3, m=3, n=5).epochs(np.arange(len(public)), len(public) + np.arange(len(own)))
     Seq2Seq.new(ENCODER, own).fit(public + own, loop.Schedule(epochs, 1e-4, batch_size=16)).save(output)
@@ -126,12 +125,10 @@ def train(corpora: Path, output: Path) -> None:
 
 def top_up(names: Sequence[str], output: Path) -> None:
     """Teach the shipped model new written items in minutes. Worded ones are replayed, to keep the decoder in step."""
-    held_out = {item.sentences for item in wordings.written("*.jsonl")}
-    new = [item for name in names for item in wordings.written(f"train/{name}")]
+    new = [item for name in names for item in wordings.for_training(name)]
     if not new:
         raise InputError(f"data/wordings/train has no items in {', '.join(names)}.")
-    worded = [item for item in wordings.written() if item.wordings]
-    items = [item for item in 2 * new + worded if item.sentences not in held_out]
+    items = 2 * new + [item for item in wordings.for_training() if item.wordings]
     schedule = loop.Schedule([np.arange(len(items))], 6e-5, batch_size=24)
     Seq2Seq.restore(paths.MODELS / "generator").fit(items, schedule).save(output)
 
@@ -144,7 +141,7 @@ def tune(log_path: Path, output: Path, base: Path = paths.MODELS / "generator", 
     theirs = list(wordings.stripped(agent_replies(log.read(log_path))))
     if len(theirs) < _FEWEST_REPLIES:
         raise InputError(f"{log_path} has {len(theirs)} usable replies by agents. Tuning needs {_FEWEST_REPLIES}.")
-    own = wordings.written()
+    own = wordings.for_training()
     items = theirs + random.Random(0).sample(own, min(len(own), len(theirs)))
     Seq2Seq.restore(base).fit(items, loop.Schedule([np.arange(len(items))] * epochs, 2e-5, batch_size=16)).save(output)
     return len(theirs)

@@ -49,6 +49,12 @@ def written(pattern: str = "train/*.jsonl") -> list[Item]:
     return items
 
 
+def for_training(pattern: str = "*.jsonl") -> list[Item]:
+    """The written training items, less any whose content a held-out set holds too."""
+    held_out = {item.sentences for item in written("*.jsonl")}
+    return [item for item in written(f"train/{pattern}") if item.sentences not in held_out]
+
+
 def stripped(exchanges: Iterable[Exchange]) -> Iterator[Item]:
     """The replies that come apart into plain sentences and listed phrases. No other wording can be learnt."""
     for exchange in exchanges:

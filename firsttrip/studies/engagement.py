@@ -15,6 +15,11 @@ from firsttrip.markdown_table import Table
 from firsttrip.studies.regression import Term, regress, standardise
 from firsttrip.times import DAY
 
+CAVEAT = (
+    "These are associations. Earlier driver messages are a lagged outcome, so that coefficient is biased. The paper's "
+    "check with the proprietary LIWC is left out."
+)
+
 _MODELS = ((1, "response"), (1, "first_trip"), (2, "response"), (3, "response"))
 _PAPER = {
     "age": ("0.016***", "-0.001", "0.016***", "0.016***"),
@@ -102,12 +107,10 @@ def table_1(study: Study, title: str = "Table 1") -> Table:
     method = (
         "Model 1 has all agent messages, Model 2 no milestone messages, and Model 3 questions only. Standardised "
         "terms, with a random effect to each driver. Standard errors, in brackets, are clustered by driver. "
-        "* p < 0.05, ** p < 0.01, *** p < 0.001. The paper's figures are on its private data. These are associations. "
-        "Earlier driver messages are a lagged outcome, so that coefficient is biased. The paper's check with the "
-        "proprietary LIWC is left out."
+        "* p < 0.05, ** p < 0.01, *** p < 0.001. The paper's figures are on its private data."
     )
     header = ["Term", *(heading for fit in study.fits for heading in (fit.title, "Paper"))]
-    return Table(title, header, rows, " ".join([method, *study.notes]))
+    return Table(title, header, rows, " ".join([method, CAVEAT, *study.notes]))
 
 
 def cell(term: Term) -> str:
@@ -151,7 +154,7 @@ def _most_cities(frame: pd.DataFrame) -> int:
 
 
 def _notes(frame: pd.DataFrame) -> list[str]:
-    notes = []
+    notes = [*frame.attrs.get("doubts", ())]
     if lacking := [column for name, column in _COLUMN_OF.items() if name not in frame]:
         notes.append(f"The log lacks {', '.join(lacking)}, so what depends on that is left out.")
     for name in ("age", "days_since_signup"):

@@ -1,6 +1,6 @@
 """The variables of Study 1 (Wang et al. 2020, sections 4.1 and 4.2): one row to each agent message."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -50,7 +50,22 @@ def variables(log: Log, score: Score) -> pd.DataFrame:
     if "first_trip_time" in about:
         frame["days_to_first_trip"] = (about["first_trip_time"] - sent) / DAY
         frame["first_trip"] = frame["days_to_first_trip"].between(0, 7)
+    frame.attrs["doubts"] = list(_doubts(driver, time, by_agent, about))
     return frame
+
+
+def _doubts(driver: np.ndarray, time: np.ndarray, by_agent: np.ndarray, about: dict[str, np.ndarray]) -> Iterator[str]:
+    """What a log that has been through a spreadsheet may have lost."""
+    ties = (by_agent[1:] & ~by_agent[:-1] & (driver[1:] == driver[:-1]) & (time[1:] == time[:-1])).sum()
+    if ties and not (time % 60).any():
+        yield (
+            f"The times have no seconds, and {ties:,} agent messages share their minute with a driver's, which counts "
+            "as earlier and not as a reply. Export the log with seconds."
+        )
+    if "first_trip_time" in about and not np.nansum(about["first_trip_time"] % DAY):
+        yield "first_trip_time has no time of day, so that day's messages count as sent after the trip."
+    if "signup_time" in about and (early := (time[by_agent] < about["signup_time"]).sum()):
+        yield f"{early:,} messages came before the driver's signup_time, and count as sent at it."
 
 
 def _filled(values: np.ndarray, driver: np.ndarray) -> np.ndarray:

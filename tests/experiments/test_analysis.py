@@ -49,6 +49,8 @@ def test_a_planted_lift_is_found_at_the_stated_rate(rates, power):
     [
         ({"count": 40, "rates": (0.1, 0.9)}, None, "too early: each arm needs 30"),
         ({"count": 400, "rates": (0.5, 0.5)}, None, "too early to tell"),
+        ({"count": 20_000, "rates": (0.5, 0.5)}, None, "though none does by more than"),
+        ({"count": 3000, "rates": (0.5, 0.5, 0.3)}, None, "though c does worse"),
         ({"count": 6000, "rates": (0.5, 0.6)}, "b", "Arm b beats a on reply within 24 hours by"),
         ({"count": 6000, "rates": (0.6, 0.5)}, "a", "Keep a"),
         ({"count": 400_000, "rates": (0.5, 0.5)}, None, "No arm beats a"),

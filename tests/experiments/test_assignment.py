@@ -3,11 +3,12 @@ from collections import Counter
 import pytest
 
 from firsttrip import paths
+from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.experiments.assignment import assign, register, wording_for
 from firsttrip.onboarding.record import Driver
 from firsttrip.onboarding.settings import Experiment, Settings
-from firsttrip.onboarding.store import Store, now
+from firsttrip.onboarding.store import Store
 
 PLAIN, WARM = {"approved": True}, {"politeness": 0.9, "positivity": 0.4}
 

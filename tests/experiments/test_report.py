@@ -3,13 +3,14 @@ from datetime import timedelta
 
 import pytest
 
+from firsttrip.clock import now
 from firsttrip.experiments import analysis, subjects
 from firsttrip.experiments.assignment import register
 from firsttrip.experiments.simulation import EXPERIMENT
 from firsttrip.messaging import contacts, inbox, outbox, schema
 from firsttrip.onboarding.project import Project
 from firsttrip.onboarding.record import Answer, Exposure
-from firsttrip.onboarding.store import Store, changing, now
+from firsttrip.onboarding.store import Store, changing
 
 HOUR, SECOND = timedelta(hours=1), timedelta(seconds=1)
 

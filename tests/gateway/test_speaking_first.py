@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
+from firsttrip.clock import now
 from firsttrip.corpora import log
-from firsttrip.onboarding.store import now
 
 
 @pytest.fixture
@@ -54,12 +54,22 @@ def test_a_failed_background_check_ends_the_questions(phone, report):
     assert len(phone.answers) == 3
 
 
+def test_an_application_can_be_declined_and_approved_after_all(phone, report):
+    phone.reach("license")
+    report(id="1", type="not_approved")
+    assert "did not approve" in phone.read()
+    assert "did not approve" in phone.say("yes")
+    report(id="2", type="approved")
+    assert "approved to drive" in phone.read()
+
+
 @pytest.mark.parametrize(
     ("event", "cause"),
     [
         ({"type": "approved"}, "id: field required"),
         ({"id": "1", "type": "promoted"}, "type"),
         ({"id": "1", "type": "document_approved", "step": "approval"}, "step must be one of"),
+        ({"id": "1", "type": "document_rejected", "step": "first_trip", "reason": "x"}, "step must be one of"),
         ({"id": "1", "type": "document_rejected", "step": "license"}, "reason is needed"),
     ],
 )

@@ -14,6 +14,7 @@ from benchmarks.sms.deployment import STAFF_TOKEN
 from benchmarks.sms.servers import wait_for
 from benchmarks.sms.twilio_stand_in import request
 from firsttrip.messaging.tokens import Tokens
+from firsttrip.onboarding.project import Project
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -165,6 +166,18 @@ def test_each_message_records_its_arm_its_scores_and_its_source(deployment, visi
     assert (arm, json.loads(target)) == ("warm", {"politeness": 0.8, "positivity": 0.25})
     assert all(0 <= score <= 1 for score in scores)
     assert [part["source"] for part in json.loads(wording)] == ["model", "model"]
+
+
+def test_the_approved_arm_gets_the_text_unchanged_on_both_channels(deployment, phone):
+    phone.say("hi")
+    deployment.sql("UPDATE exposures SET arm = 'plain' WHERE driver_id = :id", id=phone.id)
+    phone.say("austin")
+    phone.say("can i do this on the web")
+    link = phone.last["body"].split("#link=")[1].split()[0]
+    assert Visitor(deployment, link=link).say("yes").endswith(Project.load().wording("ask_experience", "austin"))
+    rows = deployment.sql("SELECT arm, channel, wording FROM outbox WHERE driver_id = :id ORDER BY id", id=phone.id)[1:]
+    assert [row[:2] for row in rows] == [("plain", "sms"), ("plain", "sms"), ("plain", "web")]
+    assert {part["source"] for row in rows for part in json.loads(row.wording)} == {"approved"}
 
 
 def test_a_yes_from_before_a_rejection_was_shown_does_not_cancel_it(deployment, visitor, staff):

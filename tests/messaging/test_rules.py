@@ -4,12 +4,13 @@ import pytest
 
 from firsttrip import paths
 from firsttrip.errors import InputError
-from firsttrip.gateway.turns import one_sms
 from firsttrip.intents.examples import read_examples
-from firsttrip.messaging import contacts, inbox, keywords, nudges, outbox, schema
+from firsttrip.messaging import contacts, inbox, keywords, nudges, outbox, schema, seen
+from firsttrip.messaging.joining import one_sms
 from firsttrip.messaging.quiet_hours import next_waking_time
 from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import Store
+from firsttrip.onboarding.record import Answer
+from firsttrip.onboarding.store import changing, load_driver
 from firsttrip.tables import read_table
 from firsttrip.yesno.pairs import held_out
 from firsttrip.yesno.plain import plain
@@ -80,12 +81,6 @@ def test_quiet_hours_are_the_drivers_own(phone, city, time, waking):
     assert next_waking_time(PROJECT.settings, phone, city, time) == waking
 
 
-@pytest.fixture
-def connection(tmp_path):
-    with Store(f"sqlite:///{tmp_path / 'test.db'}").engine.begin() as connection:
-        yield connection
-
-
 def test_a_nudge_and_a_notice_wait_for_the_morning_and_a_reply_does_not(connection, monkeypatch):
     for module in (outbox, nudges):
         monkeypatch.setattr(module, "now", lambda: NIGHT)
@@ -122,5 +117,34 @@ def test_a_reply_is_on_its_way_until_its_send_has_ended(connection, status, more
     for question, columns in [("license", {"status": "sent", "sent_at": NIGHT}), ("registration", {"status": status})]:
         inbox_id = inbox.announce(connection, driver, question, {"type": "nudge"})
         outbox.add(connection, PROJECT, driver, inbox_id, "reply", "Done?", question=question, **columns)
-    seen = outbox.question_seen(connection, driver, MORNING)
-    assert (seen.question, seen.more_coming) == ("license", more_coming)
+    shown = seen.by_sms(connection, driver, MORNING, 0)
+    assert (shown.question, shown.more_coming) == ("license", more_coming)
+
+
+@pytest.mark.parametrize(("seconds", "question"), [(3, None), (4, "license")])
+def test_a_text_that_comes_too_soon_has_not_seen_the_question(connection, seconds, question):
+    driver = contacts.create(connection, "+15125550147")
+    inbox_id = inbox.announce(connection, driver, "key", {"type": "nudge"})
+    outbox.add(
+        connection, PROJECT, driver, inbox_id, "reply", "Done?", question="license", status="sent", sent_at=NIGHT
+    )
+    shown = seen.by_sms(connection, driver, NIGHT + timedelta(seconds=seconds), reading_seconds=4)
+    assert (shown.question, shown.more_coming) == (question, False)
+
+
+@pytest.mark.parametrize(
+    ("texts", "consent"),
+    [
+        (["I withdraw my consent. Stop texting me."], "no"),
+        (["STOP", "and cancel my background check"], "no"),
+        (["STOP", "i dont want to withdraw my consent"], None),
+        (["stop texting me"], "yes"),
+    ],
+)
+def test_consent_can_be_withdrawn_with_or_after_an_opt_out(connection, texts, consent):
+    driver_id = contacts.create(connection, "+15125550147")
+    with changing(connection, driver_id) as driver:
+        driver.answers.append(Answer("consent", "yes", NIGHT))
+    for text in texts:
+        inbox.receive(connection, PROJECT, inbox.Inbound(text, "+15125550147", text, MORNING))
+    assert load_driver(connection, driver_id).answer("consent").value == consent

@@ -1,16 +1,18 @@
 """The policy with the real models, without Rasa."""
 
+import time
 import uuid
 from datetime import timedelta
 
 import pytest
 
 from firsttrip import paths
+from firsttrip.clock import now
 from firsttrip.intents.examples import read_examples
 from firsttrip.onboarding.conversation import Conversation
 from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import Store, now
-from firsttrip.onboarding.turn import Heard
+from firsttrip.onboarding.store import Store
+from firsttrip.onboarding.turn import Heard, Seen
 
 
 class Chat:
@@ -18,14 +20,16 @@ class Chat:
         self.reader, self.detector, self.store, self.id = clause_reader, detector, Store(), uuid.uuid4().hex
         self.conversation = Conversation(Project.load(), self.store, interpreter)
 
-    def say(self, *texts):
+    def say(self, *texts, **heard):
         """The names of the responses to the last text."""
         for text in texts:
             clauses = [
                 c.as_yes_no_question() if self.detector.detect(c.text).yes_no_question else c
                 for c in self.reader.read(text)
             ]
-            self.replies = self.conversation.respond(self.id, Heard(uuid.uuid4().hex, text, clauses))["replies"]
+            self.replies = self.conversation.respond(self.id, Heard(uuid.uuid4().hex, text, clauses, **heard))[
+                "replies"
+            ]
         return [reply["response"].removeprefix("utter_") for reply in self.replies]
 
     def reach(self, question):
@@ -270,3 +274,56 @@ def test_short_texts(chat, text, value):
     chat.reach("profile_photo")
     chat.say(text)
     assert chat.answers.get("profile_photo") == value
+
+
+@pytest.mark.parametrize(
+    ("step", "text", "value"),
+    [
+        ("experience", "oh yes, over a year", "yes"),
+        ("experience", "sorry, only 6 months", "no"),
+        ("registration", "oh yeah, did it 2 weeks back", "yes"),
+        ("age", "yes, actually I'm 30 and live in Austin", "yes"),
+    ],
+)
+def test_an_answer_that_starts_like_a_correction_erases_nothing(chat, step, text, value):
+    chat.reach(step)
+    before = chat.answers
+    chat.say(text)
+    assert chat.answers == before | {step: value}
+
+
+def test_ruling_out_ones_own_city_asks_for_it_again(chat):
+    chat.reach("age")
+    assert chat.say("actually not austin") == ["reopen", "ask_city"]
+
+
+def test_a_photo_whose_caption_says_no_is_kept_and_records_no_yes(chat):
+    chat.reach("license")
+    assert chat.say("no, I keep getting this error", photos=["a"]) == ["photo_filed", "ask_license"]
+    assert ("license" in chat.answers, [photo.step for photo in chat.record.photos]) == (False, ["license"])
+
+
+def test_a_photo_is_not_filed_as_what_it_is_said_not_to_be(chat):
+    chat.reach("license")
+    chat.say("not yet")
+    assert chat.say("", photos=["a"]) == ["which_photo"]
+    assert chat.say("it's not my license")[0] == "photo_unfiled"
+    assert chat.answers["license"] == "no"
+
+
+def reject_license(chat):
+    chat.store.verify(chat.id, "license", False, "It is blurred.")
+    assert chat.say("", event={"type": "document_rejected", "step": "license"})[-1] == "ask_again"
+
+
+def test_an_answer_counts_while_a_rejection_has_not_reached_the_driver(chat):
+    chat.reach("insurance")
+    reject_license(chat)
+    assert chat.say("yes", seen=Seen("insurance", True))[0] == "noted_done"
+    assert (chat.answers["insurance"], chat.record.open_question) == ("yes", "license")
+
+
+def test_a_rejection_that_never_went_out_is_told_with_the_next_question(chat):
+    chat.reach(None)
+    reject_license(chat)
+    assert chat.say("hi", seen=Seen(None, False, time.time())) == ["status_rejected", "ask_again"]

@@ -5,10 +5,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
+from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.messaging import schema
 from firsttrip.onboarding.record import Answer
-from firsttrip.onboarding.store import Store, now
+from firsttrip.onboarding.store import Store
 
 
 @pytest.fixture

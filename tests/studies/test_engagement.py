@@ -60,6 +60,23 @@ def test_the_variables_at_the_edges_of_their_windows_and_across_zones(write):
     assert frame["positivity"].tolist() == [0, 0, 1, 0]
 
 
+@pytest.mark.parametrize(
+    ("changes", "doubt"),
+    [
+        ({}, None),
+        ({"13:00:01": "13:00:00", "03-02T07:00:00-05:00": "03-01T12:00:00Z"}, "1 agent messages share their minute"),
+        ({"T06:00:00-06:00": "", "T12:00:01Z": ""}, "first_trip_time has no time of day"),
+        ({"2026-02-27": "2026-03-02"}, "1 messages came before the driver's signup_time"),
+    ],
+)
+def test_what_coarse_times_lose_is_named(write, changes, doubt):
+    log = SMALL
+    for old, new in changes.items():
+        log = log.replace(old, new)
+    doubts = variables(read_log(write(log)), score_texts).attrs["doubts"]
+    assert [doubt in each for each in doubts] == [True] * bool(doubt)
+
+
 def test_the_intervals_cover_the_planted_values(scored, tmp_path):
     covered = []
     for seed in range(200):

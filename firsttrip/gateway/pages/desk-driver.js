@@ -81,7 +81,7 @@ function choices(everything) {
   return !everything ? documents : [
     ...documents,
     { title: "Background check", types: ["background_check_cleared", "background_check_failed"] },
-    { title: "Approval to drive", types: ["approved"] },
+    { title: "Approval to drive", types: ["approved", "not_approved"] },
     { title: "First trip", types: ["first_trip"] },
   ];
 }
