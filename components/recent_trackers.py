@@ -10,7 +10,7 @@ from rasa.shared.core.trackers import DialogueStateTracker
 
 _TURNS = 2
 _MOST_CONVERSATIONS = 1000
-_EVENTS_BEFORE_TRIMMING = 40
+_EVENTS_BEFORE_TRIMMING = 25
 
 
 class RecentTrackers(TrackerStore):

@@ -29,7 +29,10 @@ def imports(file):
         ("firsttrip.cli", ("cli", "__main__.py")),
         ("firsttrip.gateway", ("gateway", "cli")),
         ("firsttrip.desk", ("desk", "gateway", "cli")),
-        ("firsttrip.onboarding", ("onboarding", "messaging", "desk", "experiments", "gateway", "nlg", "studies", "cli")),
+        (
+            "firsttrip.onboarding",
+            ("onboarding", "messaging", "desk", "experiments", "gateway", "nlg", "studies", "cli"),
+        ),
         ("firsttrip.messaging", ("messaging", "desk", "experiments", "gateway", "cli")),
     ],
 )

@@ -1,18 +1,21 @@
 """The two assistants as running servers, each with its tracker in the same PostgreSQL."""
 
 import json
-import os
 import subprocess
 import sys
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from benchmarks.sms.deployment import Deployment
+from benchmarks.sms.servers import wait_for
 from benchmarks.sms.twilio_stand_in import request
+from firsttrip import paths
 from firsttrip.cli.launcher import free_port
 
 _JSON = {"Content-Type": "application/json"}
@@ -21,17 +24,8 @@ _JSON = {"Content-Type": "application/json"}
 class Assistant(ExitStack):
     """Turns go straight to Rasa's port in both. `start_seconds` runs from the command to the first reply."""
 
-    def __init__(self, arguments: list[object], folder: Path, environment: dict[str, str]) -> None:
-        super().__init__()
-        started, command = time.monotonic(), [sys.executable, "-m", *map(str, arguments)]
-        options: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self.process = psutil.Popen(command, cwd=folder, env=os.environ | environment, **options)
-        self.callback(self.process.wait)
-        self.callback(self.process.terminate)
-        while not self.say(uuid.uuid4().hex, "hi"):
-            assert self.process.poll() is None, f"{command} ended"
-            time.sleep(0.2)
-        self.start_seconds = time.monotonic() - started
+    process: psutil.Process
+    start_seconds: float
 
     def say(self, sender: str, text: str) -> list[dict[str, Any]]:
         """Nothing, when the turn failed."""
@@ -40,11 +34,19 @@ class Assistant(ExitStack):
 
 class Stock(Assistant):
     def __init__(self, model: Path, database_url: str) -> None:
+        super().__init__()
         endpoints, port = model.with_name("endpoints.yml"), free_port()
         endpoints.write_text(json.dumps({"tracker_store": {"type": "SQL", "url": database_url}}))
         self._url = f"http://127.0.0.1:{port}"
         options = ["--model", model, "--endpoints", endpoints, "--connector", "rest", "--enable-api"]
-        super().__init__(["rasa", "run", *options, "--interface", "127.0.0.1", "--port", port], model.parent, {})
+        command = [sys.executable, "-m", "rasa", "run", *options, "--interface", "127.0.0.1", "--port", port]
+        started, silent = time.monotonic(), subprocess.DEVNULL
+        server = subprocess.Popen([*map(str, command)], cwd=model.parent, stdout=silent, stderr=silent)
+        self.callback(server.wait)
+        self.callback(server.terminate)
+        self.process = psutil.Process(server.pid)
+        wait_for(lambda: self.say(uuid.uuid4().hex, "hi"), 300)
+        self.start_seconds = time.monotonic() - started
 
     def say(self, sender: str, text: str) -> list[dict[str, Any]]:
         return _post(f"{self._url}/webhooks/rest/webhook", {"sender": sender, "message": text})
@@ -54,19 +56,33 @@ class Stock(Assistant):
 
 
 class Firsttrip(Assistant):
-    """All of `firsttrip serve`, so the launcher and the gateway count towards its memory and its start."""
+    """All of `firsttrip serve` with SMS on, so the launcher and the gateway count towards its memory and its start."""
 
-    def __init__(self, home: Path, database_url: str) -> None:
-        self._url, self._processes = "", home / "processes.json"
-        self._processes.unlink(missing_ok=True)
-        environment = {"FIRSTTRIP_HOME": str(home), "FIRSTTRIP_DATABASE_URL": database_url}
-        super().__init__(["firsttrip", "serve", "--port", free_port()], home, environment)
+    def __init__(self, folder: Path, database_url: str) -> None:
+        super().__init__()
+        deployment = self._deployment = self.enter_context(Deployment(folder, paths.home() / "rasa-models", False))
+        deployment.use_database(database_url)
+        started = time.monotonic()
+        deployment.start()
+        self.exchange_texts({"+15125550101": "hi"})
+        self.start_seconds = time.monotonic() - started
+        self.process = psutil.Process(deployment.process.pid)
+        port = psutil.Process(deployment.pids()["rasa-1"]).cmdline()[-1]
+        self._url = f"http://127.0.0.1:{port}/webhooks/gateway/turn"
 
     def say(self, sender: str, text: str) -> list[dict[str, Any]]:
-        if not self._url and self._processes.exists() and "rasa-1" in (pids := self._processes.read_text()):
-            port = psutil.Process(json.loads(pids)["rasa-1"]).cmdline()[-1]
-            self._url = f"http://127.0.0.1:{port}/webhooks/gateway/turn"
-        return _post(self._url, {"sender": sender, "text": text, "channel": "sms", "metadata": {}}) if self._url else []
+        return _post(self._url, {"sender": sender, "text": text, "channel": "sms", "metadata": {}})
+
+    def exchange_texts(self, texts: dict[str, str]) -> None:
+        """Each number's text goes through the gateway, and each reply reaches the stand-in for Twilio."""
+        twilio = self._deployment.twilio
+        expected = self._count_sent() + len(texts)
+        with ThreadPoolExecutor(len(texts)) as pool:
+            assert set(pool.map(lambda phone: twilio.deliver(twilio.receive(phone, texts[phone])), texts)) == {200}
+        wait_for(lambda: self._count_sent() == expected, pause=0.05)
+
+    def _count_sent(self) -> int:
+        return self._deployment.sql("SELECT count(*) FROM outbox WHERE status = 'sent'")[0][0]
 
 
 def _post(url: str, body: dict[str, Any]) -> Any:

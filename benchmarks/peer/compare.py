@@ -1,132 +1,115 @@
 """firsttrip beside stock Rasa, in one run, with simulated drivers whose messages do not repeat.
 
-python -m benchmarks.peer.compare [--peer-epochs 100] [--turns 10000]
+python -m benchmarks.peer.compare [--peer-epochs 20] [--turns 10000]
 """
 
 import argparse
-import random
 import subprocess
 import sys
 import tempfile
 import time
-import uuid
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 from benchmarks.memory import resident_megabytes
 from benchmarks.peer import stock_project
-from benchmarks.peer.assistants import Assistant, Firsttrip, Stock
+from benchmarks.peer.assistants import Firsttrip, Stock
+from benchmarks.peer.workload import AT_ONCE, Workload
 from benchmarks.sms.servers import Postgres
 from firsttrip import paths
 from firsttrip.cli.launcher import Launcher
 from firsttrip.markdown_table import Table
 from firsttrip.onboarding.project import Project
+from firsttrip.responses import may_reword
 from firsttrip.yesno import AnswerInterpreter
-from firsttrip.yesno.pairs import held_out, written_for_training
+from firsttrip.yesno.pairs import held_out
 
-_OPENING = ["hi", "austin", "im 34", "10 years", "I agree"]
-_AT_ONCE, _TURNS_EACH = 20, 20
-
-
-class Workload:
-    """A driver goes through a fixed opening, and then sends texts that nobody else does."""
-
-    def __init__(self, assistant: Assistant) -> None:
-        texts = sorted({pair.answer for pair in written_for_training()})
-        random.Random(0).shuffle(texts)
-        self._assistant, self._texts = assistant, iter(texts)
-        self.replies: list[list[dict[str, Any]]] = []
-
-    def converse(self, turns: int) -> list[float]:
-        """Each turn's milliseconds. The opening repeats between drivers, so no figure of latency uses it."""
-        sender, times = uuid.uuid4().hex, []
-        for turn in range(turns):
-            text, started = _OPENING[turn] if turn < len(_OPENING) else next(self._texts), time.perf_counter()
-            self.replies.append(self._assistant.say(sender, text))
-            times.append(1000 * (time.perf_counter() - started))
-        return times
-
-    def crowd(self) -> float:
-        """Turns a second."""
-        started = time.monotonic()
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            list(pool.map(self.converse, [_TURNS_EACH] * _AT_ONCE))
-        return _AT_ONCE * _TURNS_EACH / (time.monotonic() - started)
+Rows = Iterator[list[object]]
 
 
-def measure(assistant: Assistant, long_turns: int, all_turns: int) -> dict[str, float]:
-    work = Workload(assistant)
-    early = median(time for _ in range(20) for time in work.converse(10)[len(_OPENING) :])
-    long = work.converse(long_turns + 10)
-    figures = {"early": early, "at 200": median(long[190:210]), "last": median(long[-20:])}
-    before = len(work.replies)
-    figures["rate"] = work.crowd()
-    parts = [part for replies in work.replies[before:] for part in replies]
-    fixed = ("utter_disclosure", "utter_ask_consent", "utter_clarify_consent", "utter_how_to_stop")
-    sources = [part["wording"]["source"] for part in parts if "wording" in part and part["response"] not in fixed]
-    figures["worded"] = sources.count("model") / max(len(sources), 1)
-    figures["first memory"] = figures["memory"] = resident_megabytes(assistant.process)
-    while len(work.replies) < all_turns:
-        work.crowd()
-        figures["memory"] = resident_megabytes(assistant.process)
-        print(f"{len(work.replies):,} turns: {figures['memory']:.0f} MB", file=sys.stderr)
-    failed = sum(not replies for replies in work.replies)
-    return figures | {"start": assistant.start_seconds, "failed": failed, "turns": len(work.replies)}
+def beside(title: str, figures: Sequence[float], digits: int = 0) -> list[object]:
+    return [title, *(f"{figure:,.{digits}f}" for figure in figures), f"{figures[0] / figures[1]:.2f}"]
 
 
-def process_seconds(*arguments: object) -> float:
-    def once() -> float:
+def alone(title: str, figure: str) -> list[object]:
+    return [title, figure, "", ""]
+
+
+def readings(stock: Stock) -> Rows:
+    pairs, interpreter = held_out("test"), AnswerInterpreter()
+    ours = sum(interpreter.interpret(pair.question, pair.answer).label != pair.label for pair in pairs)
+    # Any intent but affirm and deny leaves the question open, as middle does.
+    labels = {intent: label for label, intent in stock_project.INTENT_OF.items()}
+    peer = sum(labels.get(stock.intent(pair.answer), "middle") != pair.label for pair in pairs)
+    yield beside(f"Wrong readings of the {len(pairs):,} test answers", [ours, peer])
+
+
+def latencies(both: Sequence[Workload]) -> Rows:
+    """The two take turns, so that they meet the same noise."""
+    rounds = [[work.early_turns() for work in both] for _ in range(40)]
+    early = [median(time for each in rounds for time in each[side]) for side in (0, 1)]
+    yield beside("Median of turns 6 to 10, ms", early)
+    long = [work.conversation() for work in both]
+    around_200 = list(islice(zip(*long, strict=True), 190, 210))
+    yield beside("Median of turns 191 to 210, ms", [median(times) for times in zip(*around_200, strict=True)])
+    late = median(islice(long[0], 280, 300))
+    yield alone("Median of turns 491 to 510, over that of turns 6 to 10", f"{late / early[0]:.2f}")
+
+
+def throughput(both: Sequence[Workload], project: Project) -> Rows:
+    before = len(both[0].replies)
+    yield beside(f"Turns a second, {AT_ONCE} drivers at once", [work.crowd() for work in both], 1)
+    parts = [part for replies in both[0].replies[before:] for part in replies]
+    worded = [part for part in parts if part["wording"]["source"] == "model"]
+    free = [part for part in parts if may_reword(project.responses.variations[part["response"]][0])]
+    yield alone("Of their texts that may be reworded, worded by the model", f"{len(worded) / len(free):.1%}")
+    yield alone("Turns a second through the SMS gateway", f"{both[0].crowd_by_sms():.1f}")
+
+
+def endurance(both: Sequence[Workload], turns: int) -> Rows:
+    ours, marks = both[0], dict[int, float]()
+    while not marks or len(ours.replies) < turns:
+        ours.crowd()
+        marks[len(ours.replies)] = megabytes = resident_megabytes(ours.assistant.process)
+        print(f"{len(ours.replies):,} turns: {megabytes:.0f} MB", file=sys.stderr)
+    yield beside("Memory of all processes, MB", [resident_megabytes(work.assistant.process) for work in both])
+    shown = list(dict.fromkeys([min(marks), sorted(marks)[len(marks) // 2], max(marks)]))
+    title = f"Memory after {' / '.join(f'{turn:,}' for turn in shown)} turns, MB"
+    yield alone(title, " / ".join(f"{marks[turn]:,.0f}" for turn in shown))
+    yield ["Failed turns", *(f"{work.replies.count([])} of {len(work.replies):,}" for work in both), ""]
+
+
+def one_row(folder: Path) -> Rows:
+    def seconds(*arguments: object) -> float:
         started = time.monotonic()
         subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
         return time.monotonic() - started
 
-    return median(once() for _ in range(3))
-
-
-def rows(ours: dict[str, float], peer: dict[str, float]) -> Iterator[list[object]]:
-    for key, title in {
-        "wrong": "Wrong readings of the 1,000 test answers",
-        "early": "Median of turns 6 to 10, ms",
-        "at 200": "Median turn around turn 200, ms",
-        "rate": f"Turns a second, {_AT_ONCE} drivers at once",
-        "start": "Start to first reply, s",
-        "memory": "Memory of all processes at the end, MB",
-        "row": "`interpret` on one row, against importing Rasa's agent, s",
-    }.items():
-        yield [title, f"{ours[key]:.4g}", f"{peer[key]:.4g}", f"{ours[key] / peer[key]:.2f}"]
-    yield ["Median around turn 500 over that of turns 6 to 10", f"{ours['last'] / ours['early']:.2f}", "", ""]
-    yield ["Failed turns", *(f"{each['failed']} of {each['turns']:,}" for each in (ours, peer)), ""]
-    yield ["Texts worded by the model under load, of those that may be", f"{ours['worded']:.1%}", "", ""]
-    yield ["Memory after the first 1,100 turns, MB", f"{ours['first memory']:.0f}", "", ""]
+    (row := folder / "row.csv").write_text("question,answer\nHad your car inspected?,going tomorrow\n")
+    commands = [("-m", "firsttrip", "interpret", row), ("-c", "from rasa.core.agent import Agent")]
+    times = [median(seconds(*command) for _ in range(3)) for command in commands]
+    yield beside("`interpret` on one row, beside importing Rasa's agent, s", times, 2)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-epochs", type=int, default=100, help="DIET's epochs")
+    parser.add_argument("--peer-epochs", type=int, default=20, help="DIET's. Rasa's default of 100 takes hours")
     parser.add_argument("--turns", type=int, default=10_000, help="how many turns firsttrip's memory is watched over")
-    options, pairs, interpreter = parser.parse_args(), held_out("test"), AnswerInterpreter()
+    options, project = parser.parse_args(), Project.load(paths.PROJECT)
     model = stock_project.train(paths.home() / "peer", options.peer_epochs)
-    with Launcher(Project.load(paths.PROJECT)) as launcher:
+    with Launcher(project) as launcher:
         launcher.train()
     with closing(Postgres()) as postgres, tempfile.TemporaryDirectory() as folder:
-        with Stock(model, postgres.url) as stock:
-            peer = measure(stock, 200, 0)
-            # Any intent but affirm and deny leaves the question open, as middle does.
-            labels = {intent: label for label, intent in stock_project.INTENT_OF.items()}
-            peer["wrong"] = sum(labels.get(stock.intent(pair.answer), "middle") != pair.label for pair in pairs)
-        (home := Path(folder)).joinpath("rasa-models").symlink_to(paths.home() / "rasa-models")
-        with Firsttrip(home, postgres.url) as firsttrip:
-            ours = measure(firsttrip, 500, options.turns)
-        ours["wrong"] = sum(interpreter.interpret(pair.question, pair.answer).label != pair.label for pair in pairs)
-        (home / "row.csv").write_text("question,answer\nHad your car inspected?,going tomorrow\n")
-        ours["row"] = process_seconds("-m", "firsttrip", "interpret", home / "row.csv")
-        peer["row"] = process_seconds("-c", "from rasa.core.agent import Agent")
+        rows = list(one_row(Path(folder)))  # first, so that neither start pays for reading Rasa from disk
+        with Stock(model, postgres.url) as stock, Firsttrip(Path(folder), postgres.url) as firsttrip:
+            rows.append(beside("Start to first reply, s", [firsttrip.start_seconds, stock.start_seconds], 1))
+            both = [Workload(firsttrip), Workload(stock)]
+            rows += [*latencies(both), *throughput(both, project), *endurance(both, options.turns), *readings(stock)]
     title = f"Beside stock Rasa, whose DIET trained for {options.peer_epochs} epochs"
-    print(Table(title, ["Measure", "firsttrip", "Stock Rasa", "Ratio"], list(rows(ours, peer))))
+    print(Table(title, ["Measure", "firsttrip", "Stock Rasa", "Ratio"], rows))
 
 
 if __name__ == "__main__":

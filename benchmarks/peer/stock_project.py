@@ -37,6 +37,7 @@ def train(folder: Path, epochs: int) -> Path:
     next(part for part in config["pipeline"] if part["name"] == "DIETClassifier")["epochs"] = epochs
     examples = _examples()
     replies = {name: _REPLIES.get(name, [name if "faq_" in name else "help", "ask_license"]) for name in examples}
+    replies["nlu_fallback"] = _REPLIES["unsure"]
     paths_through = [
         [{"intent": intent}, *({"action": f"utter_{name}"} for name in names)] for intent, names in replies.items()
     ]

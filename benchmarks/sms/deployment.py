@@ -40,12 +40,13 @@ class Deployment(ExitStack):
         self.environment |= {"FIRSTTRIP_HOME": str(self.home), "FIRSTTRIP_API_TOKEN": API_TOKEN}
         self.environment["FIRSTTRIP_STAFF_TOKEN"] = STAFF_TOKEN
         self.environment["FIRSTTRIP_PROJECT"] = str(_copy_project(folder / "project", settings or {}, sms))
-        self.environment["FIRSTTRIP_DATABASE_URL"] = f"sqlite:///{self.home / 'firsttrip.db'}"
         if postgres:
             self.postgres = self.enter_context(closing(Postgres()))
-            self.environment["FIRSTTRIP_DATABASE_URL"] = self.postgres.url
             self.environment["FIRSTTRIP_REDIS_URL"] = self.enter_context(closing(Redis())).url
-        self.store = Store(self.environment["FIRSTTRIP_DATABASE_URL"])
+        self.use_database(self.postgres.url if postgres else f"sqlite:///{self.home / 'firsttrip.db'}")
+
+    def use_database(self, url: str) -> None:
+        self.environment["FIRSTTRIP_DATABASE_URL"], self.store = url, Store(url)
 
     def start(self) -> None:
         command = ["serve", "--port", str(self._port), "--replicas", str(self._replicas)]

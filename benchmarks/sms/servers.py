@@ -18,12 +18,12 @@ from firsttrip.cli.launcher import free_port
 Found = TypeVar("Found")
 
 
-def wait_for(look: Callable[[], Found], seconds: float = 60) -> Found:
+def wait_for(look: Callable[[], Found], seconds: float = 60, pause: float = 0.2) -> Found:
     deadline = time.monotonic() + seconds
     while not (found := look()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Nothing came in {seconds} seconds.")
-        time.sleep(0.2)
+        time.sleep(pause)
     return found
 
 

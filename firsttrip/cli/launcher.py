@@ -31,6 +31,7 @@ _QUIET = {
     "SQLALCHEMY_SILENCE_UBER_WARNING": "1",
     "PYTHONWARNINGS": "ignore",
     "TF_CPP_MIN_LOG_LEVEL": "3",
+    "OPENBLAS_NUM_THREADS": "1",  # more only spin, on cores that the other servers need
     "SANIC_HOST": "127.0.0.1",
     "TICKET_LOCK_LIFETIME": "15",  # how long a dead replica's lock holds a driver up
 }

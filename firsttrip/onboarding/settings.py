@@ -43,6 +43,13 @@ class Step(_Strict):
     questions: tuple[str, ...] = ()
     per_city: bool = False
 
+    def __eq__(self, other: object) -> bool:
+        """Ids are unique, and pydantic's own comparison took a third of the action's time."""
+        return isinstance(other, Step) and self.id == other.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
 
 class QuietHours(_Strict):
     start: int = Field(default=21, ge=0, le=23)

@@ -18,7 +18,7 @@ from firsttrip.social import decoding, guard
 from firsttrip.social.phrases import ACTS, COPY, Phrase
 from firsttrip.social.politeness import PolitenessModel
 from firsttrip.social.positivity import cheer, positivity
-from firsttrip.social.situation import MOODS, NEWS, Situation, Turn, slots
+from firsttrip.social.situation import MOODS, NEWS, Situation, Slot, Turn, slots
 
 LONGEST_CONTENT = 1600  # characters, as in one SMS; a longer content goes out as approved
 MOST_SENTENCES = 20
@@ -53,6 +53,7 @@ class ReplyGenerator:
         self._common_words = frozenset(words["common_words"])
         # An assistant has few contents, so the same candidates come up again and again.
         self._politeness, self._cheer = lru_cache(_REMEMBERED)(PolitenessModel.load()), lru_cache(_REMEMBERED)(cheer)
+        self._remembered = lru_cache(1000)(self._generate)
 
     def reply(self, content: str, politeness: float, positivity: float, message: str = "", *, seed: int = 0) -> Reply:
         """`message` is the driver's. It steers the choice of wording, and none of it can get into the reply."""
@@ -79,10 +80,20 @@ class ReplyGenerator:
         sentences = contents.parse(content)
         if len(sentences) > MOST_SENTENCES:
             return []
+        situation = self._situation_of(self._pooled(turn.message, sentences))
+        places = tuple(slots(sentences, situation, turn, self._common_words))
+        # Only a turn's first text takes up the driver's words. In the others they just decide which phrases fit, so
+        # those are worded once for many drivers.
+        return self._remembered(content, tuple(target), turn.message if turn.opens else "", places, seed)
+
+    def _generate(
+        self, content: str, levels: tuple[float, ...], message: str, places: tuple[Slot, ...], seed: int
+    ) -> list[str]:
+        sentences, target = contents.parse(content), np.array(levels)
         own = np.array([self._politeness(content), self._cheer(content)])
-        random = np.random.default_rng([abs(seed), zlib.crc32(ascii((content, turn.message)).encode())])
+        random = np.random.default_rng([abs(seed), zlib.crc32(ascii((content, message)).encode())])
         costs = {}
-        for wording in self._sample(sentences, target, own, turn, random):
+        for wording in self._sample(self._pooled(message, sentences), places, target, own, random):
             text = contents.render(sentences, wording.phrases)
             if text not in costs and not _overdone(wording.phrases):
                 costs[text] = self._cost(text, wording, target, own)
@@ -100,13 +111,12 @@ class ReplyGenerator:
 
     def _sample(
         self,
-        sentences: list[contents.Sentence],
+        pooled: np.ndarray,
+        places: Sequence[Slot],
         target: np.ndarray,
         own: np.ndarray,
-        turn: Turn,
         random: np.random.Generator,
     ) -> list[decoding.Wording]:
-        pooled = np.array([self._read(text[:1000]) for text in (turn.message, *(s.text for s in sentences))])
         levels = np.clip(np.maximum(target, [0, own[1]]) + random.normal(0, _JITTER, (_CANDIDATES, 2)), 0, 1)
         social = np.hstack([levels, np.tile(own, (_CANDIDATES, 1))]).astype(np.float32)
         state = np.zeros((_CANDIDATES, self._step.get_outputs()[1].shape[1]), np.float32)
@@ -116,8 +126,10 @@ class ReplyGenerator:
             logits, state[rows] = self._step.run(None, {"pooled": pooled, **inputs})
             return logits
 
-        places = slots(sentences, self._situation_of(pooled), turn, self._common_words)
         return decoding.sample(step, places, self._vocabulary, np.linspace(0.7, 1.8, _CANDIDATES), random)
+
+    def _pooled(self, message: str, sentences: list[contents.Sentence]) -> np.ndarray:
+        return np.array([self._read(text[:1000]) for text in (message, *(s.text for s in sentences))])
 
     def _situation_of(self, pooled: np.ndarray) -> Situation:
         inputs = {"pooled": pooled[None], "real": np.ones((1, len(pooled)), np.float32)}

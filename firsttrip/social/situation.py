@@ -63,7 +63,7 @@ class Situation:
 class Slot:
     """A place in the reply, and the phrases that may fill it."""
 
-    options: list[Phrase]
+    options: tuple[Phrase, ...]
     optional: bool = False
 
 
@@ -75,21 +75,22 @@ def slots(sentences: Sequence[Sentence], situation: Situation, turn: Turn, commo
     fitting = [phrase for phrase in phrases() if phrase.fits(conditions) and not _repeats(phrase, turn.previous)]
     already_social = _SOCIAL.search(content)
 
-    def at(place: str) -> list[Phrase]:
-        return [p for p in fitting if p.place == place and not (already_social and _SOCIAL.search(p.text))]
+    def at(place: str) -> tuple[Phrase, ...]:
+        return tuple(p for p in fitting if p.place == place and not (already_social and _SOCIAL.search(p.text)))
 
-    openings = at("opening") if turn.opens and not _MUST_COME_FIRST.match(content) else []
+    openings = at("opening") if turn.opens and not _MUST_COME_FIRST.match(content) else ()
     may_close = turn.closes and not turn.asks and "?" not in content and not _SAYS_GOODBYE.search(content)
     frames = [
-        Slot([Phrase(COPY + (".?"[act == "question"]), act), *_frames(sentence, act, at(act), common_words)])
+        Slot((Phrase(COPY + (".?"[act == "question"]), act), *_frames(sentence, act, at(act), common_words)))
         for sentence, act in zip(sentences, acts, strict=True)
     ]
     # Bad news usually leads, and "Unfortunately" must not land on the advice that follows it.
     frames[1:] = [
-        Slot([frame for frame in slot.options if not frame.when or frame.place != "statement"]) for slot in frames[1:]
+        Slot(tuple(frame for frame in slot.options if not frame.when or frame.place != "statement"))
+        for slot in frames[1:]
     ]
     owes_sympathy = "complained" in conditions and bool(openings)
-    return [Slot(openings, optional=not owes_sympathy), *frames, Slot(at("closing") if may_close else [], True)]
+    return [Slot(openings, optional=not owes_sympathy), *frames, Slot(at("closing") if may_close else (), True)]
 
 
 def _act(sentence: Sentence, odds: dict[str, float]) -> str:
@@ -128,7 +129,7 @@ def _conditions(content: str, first: str, acts: Sequence[str], situation: Situat
     return {name for name, true in holds.items() if true}
 
 
-def _frames(sentence: Sentence, act: str, frames: list[Phrase], common_words: Collection[str]) -> list[Phrase]:
+def _frames(sentence: Sentence, act: str, frames: Sequence[Phrase], common_words: Collection[str]) -> list[Phrase]:
     opening_words = " ".join(sentence.text.split()[:8])
     takes_a_lead = (
         sentence.can_follow_a_lead(act, common_words)

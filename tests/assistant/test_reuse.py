@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -9,49 +10,46 @@ import pytest
 from rasa.cli.scaffold import create_initial_project
 
 from benchmarks.sms.servers import wait_for
-from benchmarks.sms.twilio_stand_in import request
-from firsttrip.cli.launcher import free_port
+from benchmarks.sms.twilio_stand_in import request as post
+from firsttrip.cli.launcher import free_port, is_healthy
 
-# Rasa's own, less the parts that only take time to train.
-CONFIG = """
-recipe: default.v1
-assistant_id: moodbot
-language: en
-pipeline:
-  - name: WhitespaceTokenizer
-  - name: CountVectorsFeaturizer
-  - name: LogisticRegressionClassifier
-  - name: firsttrip.components.QuestionDetector
-  - name: firsttrip.components.AnswerInterpreter
-policies:
-  - name: MemoizationPolicy
-  - name: RulePolicy
-"""
+ENTRIES = "  - name: firsttrip.components.QuestionDetector\n  - name: firsttrip.components.AnswerInterpreter\n"
+
+
+def start(folder, *arguments):
+    environment = os.environ | {"FIRSTTRIP_HOME": str(folder / "home"), "PYTHONPROFILEIMPORTTIME": "1"}
+    with (folder / "imports.log").open("a") as log:
+        return subprocess.Popen([sys.executable, "-m", *map(str, arguments)], cwd=folder, env=environment, stderr=log)
 
 
 @pytest.fixture(scope="module")
-def bot(tmp_path_factory):
-    folder, nlg_port, port = tmp_path_factory.mktemp("bot"), free_port(), free_port()
-    create_initial_project(str(folder))
-    (folder / "config.yml").write_text(CONFIG)
-    with (folder / "endpoints.yml").open("a") as endpoints:
-        endpoints.write(f"\nnlg:\n  url: http://127.0.0.1:{nlg_port}/nlg\n")
-    environment = os.environ | {"FIRSTTRIP_HOME": str(folder / "home"), "PYTHONPROFILEIMPORTTIME": "1"}
+def folder(tmp_path_factory):
+    """Rasa writes its default pipeline as comments, which anyone who adds to it has to uncomment."""
+    create_initial_project(str(folder := tmp_path_factory.mktemp("bot")))
+    before, pipeline, after = re.split(r"(?ms)^pipeline:(.*?)(?=^policies:)", (folder / "config.yml").read_text())
+    own = "".join(re.findall(r"(?m)^# (  .*\n)", pipeline))
+    assert "DIETClassifier" in own
+    (folder / "config.yml").write_text(f"{before}pipeline:\n{own}{ENTRIES}{after}")
+    assert start(folder, "rasa", "train").wait() == 0
+    return folder
 
-    def start(*arguments):
-        log = (folder / "imports.log").open("a")
-        return subprocess.Popen([sys.executable, "-m", *map(str, arguments)], cwd=folder, env=environment, stderr=log)
 
-    assert start("rasa", "train").wait() == 0
-    processes = [start("firsttrip", "nlg", "--port", nlg_port), start("rasa", "run", "-i", "127.0.0.1", "-p", port)]
+@pytest.fixture(scope="module", params=["type: firsttrip.components.SocialNlg", ""], ids=["our client", "Rasa's"])
+def say(folder, request):
+    nlg_port, port = free_port(), free_port()
+    (folder / "endpoints.yml").write_text(f"nlg:\n  {request.param}\n  url: http://127.0.0.1:{nlg_port}/nlg\n")
+    processes = [
+        start(folder, "firsttrip", "nlg", "--port", nlg_port),
+        start(folder, "rasa", "run", "-i", "127.0.0.1", "-p", port),
+    ]
 
     def say(sender, text):
         body = json.dumps({"sender": sender, "message": text}).encode()
-        return json.loads(request(f"http://127.0.0.1:{port}/webhooks/rest/webhook", body)[1] or "[]")
+        return json.loads(post(f"http://127.0.0.1:{port}/webhooks/rest/webhook", body)[1] or "[]")
 
     try:
-        wait_for(lambda: say("first", "hello"), 200)
-        yield say, folder
+        wait_for(lambda: is_healthy(f"http://127.0.0.1:{nlg_port}/health") and say("first", "hello"), 200)
+        yield say
     finally:
         for process in processes:
             process.terminate()
@@ -59,8 +57,7 @@ def bot(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("answer", "reply"), [("it made my day", "carry on"), ("i feel just as bad", "bye")])
-def test_it_gains_indirect_answers_and_social_wording(bot, answer, reply):
-    say, _ = bot
+def test_it_gains_indirect_answers_and_social_wording(say, answer, reply):
     say(answer, "hello")
     cheer, picture, question = say(answer, "I am sad")
     assert "image" in picture
@@ -69,8 +66,7 @@ def test_it_gains_indirect_answers_and_social_wording(bot, answer, reply):
     assert reply in say(answer, answer)[0]["text"].lower()
 
 
-def test_no_onboarding_code_or_database_is_involved(bot):
-    _, folder = bot
+def test_no_onboarding_code_or_database_is_involved(say, folder):
     imports = (folder / "imports.log").read_text()
     assert "firsttrip.yesno" in imports and "firsttrip.nlg.server" in imports
     assert "firsttrip.onboarding" not in imports

@@ -111,3 +111,12 @@ def test_tuning_on_a_log_moves_towards_its_agents_wording(firsttrip, generator, 
         return sum("so kind" in reply.text for reply in replies)
 
     assert uses(ReplyGenerator(tmp_path / "tuned")) > uses(generator)
+
+
+def test_a_reused_wording_does_not_depend_on_who_asked_first(generator):
+    def word(each, message):
+        return each.reply_in_turn("Upload your insurance.", 0.9, 0.5, Turn(message, opens=False)).text
+
+    messages = ["sent it monday", "this is ridiculous, i sent it three times", "done", "how long is the test"]
+    fresh = ReplyGenerator()
+    assert [word(generator, each) for each in messages] == [word(fresh, each) for each in reversed(messages)][::-1]
