@@ -2,7 +2,7 @@
 
 import re
 
-_BREAK = re.compile(r"(?<=[.!?…])[ \t]+|\s*\n\s*")
+_BREAK = re.compile(r"(?<=[.!?…])[^\S\n]+|\s*\n\s*")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:mr|mrs|ms|dr|st|ave|rd|blvd|ste|apt|inc|co|corp|dept|mt|ft|vs|approx|ext|e\.g|i\.e|u\.s|d\.c)"
     r"|(?<![\w'’])(?-i:[A-Z]))\.$",

@@ -1,5 +1,6 @@
 """A team's own conversation log: driver_id, sender, time, text, and optionally what is known of the driver."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -90,7 +91,7 @@ def _is_empty(cell: str) -> bool:
 
 def _labels(table: Columns, name: str, clean: Callable[[str], str]) -> Labels:
     column = table.by_name[name]
-    distinct = Labels.of([clean(value) for value in column.values])
+    distinct = Labels.of([clean(unicodedata.normalize("NFC", value)) for value in column.values])
     return Labels(distinct.names, distinct.codes[np.asarray(column.codes)])
 
 

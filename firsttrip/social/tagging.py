@@ -36,4 +36,4 @@ def tag(text: str) -> str:
 
 
 def tokenise(text: str) -> list[str]:
-    return _TOKENIZER.tokenize(tag(text.replace("’", "'")).lower())
+    return _TOKENIZER.tokenize(tag(text.replace("’", "'").replace("\N{NO-BREAK SPACE}", " ")).lower())

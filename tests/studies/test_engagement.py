@@ -60,6 +60,14 @@ def test_the_variables_at_the_edges_of_their_windows_and_across_zones(write):
     assert frame["positivity"].tolist() == [0, 0, 1, 0]
 
 
+def test_unseen_differences_in_spaces_and_accents_change_no_variable(write):
+    log = SMALL.replace("Send it.", "Hi Sam. Please send it to the café.").replace("Austin", "San José")
+    log = log.replace("AUSTIN", "SAN JOSÉ")
+    pasted = log.replace("Hi Sam. P", "Hi\xa0Sam.\xa0P").replace("é", "e\u0301")
+    clean, other = (variables(read_log(write(each)), score_texts).drop(columns="text") for each in (log, pasted))
+    pd.testing.assert_frame_equal(other, clean)
+
+
 @pytest.mark.parametrize(
     ("changes", "doubt"),
     [
