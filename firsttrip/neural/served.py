@@ -15,7 +15,7 @@ from firsttrip.neural.shape import Shape
 def open_session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    options.intra_op_num_threads = 1  # one short text is no faster on more, and several processes share the cores
+    options.intra_op_num_threads = 1  # one short text gains little from more, and several processes share the cores
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
