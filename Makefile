@@ -3,7 +3,7 @@ export RASA_TELEMETRY_ENABLED = false
 # uv from the PATH, or else a copy of its own in .venv-tools.
 UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .venv-tools/bin/uv)
 
-.PHONY: chat test lint install
+.PHONY: chat test test-quick lint install
 
 chat: install
 	@.venv/bin/firsttrip shell $(ARGS)
@@ -11,10 +11,14 @@ chat: install
 test: install
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
+test-quick: install
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup -m "not slow" $(ARGS)
+
 lint: install
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-cache
 
 install: .venv/installed
 

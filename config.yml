@@ -10,7 +10,9 @@ pipeline:
     threshold: 0.95
 
 policies:
+  - name: AugmentedMemoizationPolicy  # follows your own stories, wherever in a conversation they start
   - name: RulePolicy
-    # An intent that no rule names, such as a new common question, is a turn like any other.
+    # Whatever no rule or story takes is a turn of onboarding.
+    core_fallback_threshold: 0.999
     core_fallback_action_name: action_onboard
     check_for_contradictions: false

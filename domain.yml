@@ -1,8 +1,8 @@
 version: "3.1"
 
 session_config:
-  session_expiration_time: 60
-  carry_over_slots_to_new_session: false
+  session_expiration_time: 0  # drivers write days apart
+  carry_over_slots_to_new_session: true
 
 actions:
   - action_onboard
@@ -92,6 +92,9 @@ responses:
     - text: "I have flagged this conversation for a person on our team. You can also reach them at {support_url}, or text me to go on with sign-up."
   utter_cannot_help:
     - text: "I can't help with that. You can ask me about signing up to drive, or ask for a person."
+      metadata: {news: bad}
+  utter_action_failed:
+    - text: "Sorry, something went wrong on our side. Try that again later."
       metadata: {news: bad}
   utter_cannot_read:
     - text: "I found no words in that message that I can read."

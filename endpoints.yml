@@ -6,6 +6,6 @@ nlg:
   type: firsttrip.components.SocialNlg
   url: http://127.0.0.1:5056/nlg
 
-# The store owns each conversation, so Rasa keeps only its last few turns.
+# Slots, forms and the last few turns, in firsttrip's own database.
 tracker_store:
-  type: firsttrip.components.RecentTrackers
+  type: firsttrip.components.StoredTrackers

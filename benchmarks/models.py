@@ -6,19 +6,20 @@ python -m benchmarks.models
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from firsttrip.neural import encoder, loop
-from firsttrip.neural.layers import Dropout
-from firsttrip.neural.transformer import Transformer
-from firsttrip.social import ReplyGenerator, wordings
-from firsttrip.social.paper_model import PaperModel
+from firsttrip.social import ReplyGenerator
 from firsttrip.social.tagging import tokenise
+from firsttrip.training import loop, wordings
+from firsttrip.training.network import Network
+from firsttrip.training.pairs import LABELS, held_out
+from firsttrip.training.paper_model import PaperModel
+from firsttrip.training.transformer import INPUTS, Transformer
 from firsttrip.yesno import AnswerInterpreter
-from firsttrip.yesno.pairs import LABELS, held_out
 
 _WARM_UP = 5
 
@@ -37,15 +38,11 @@ def compare(title: str, ours: Callable[[Any], object], peer: Callable[[Any], obj
 
 def interpreter() -> None:
     ours, roberta = AnswerInterpreter(), Transformer.pretrained("FacebookAI/roberta-base", LABELS)
-    weights = {name: tf.Variable(array) for name, array in roberta.weights.items()}
-    signature = [dict.fromkeys(("ids", "segments", "mask"), tf.TensorSpec([None, None], tf.int32))]
-    run = tf.function(
-        lambda batch: encoder.output(roberta.shape, weights, batch, Dropout()), signature, autograph=False
-    )
+    run = tf.function(partial(roberta.forward, Network(roberta.config, roberta.weights)), [INPUTS])
     compare(
         "One pair, against roberta-base",
         lambda pair: ours.interpret(*pair),
-        lambda pair: run(loop.take(roberta.examples([pair]), np.arange(1)))[0].numpy(),
+        lambda pair: run(loop.take(roberta.examples([pair]), np.arange(1)))["output"].numpy(),
         [(pair.question, pair.answer) for pair in held_out("dev")[:200]],
     )
 

@@ -6,6 +6,7 @@ from firsttrip.components.gateway_channel import GatewayChannel
 from firsttrip.components.question_detector import QuestionDetector
 from firsttrip.components.recent_trackers import RecentSqlTrackers, RecentTrackers
 from firsttrip.components.social_nlg import SocialNlg
+from firsttrip.components.stored_trackers import StoredTrackers
 
 __all__ = [
     "AnswerInterpreter",
@@ -15,4 +16,5 @@ __all__ = [
     "RecentSqlTrackers",
     "RecentTrackers",
     "SocialNlg",
+    "StoredTrackers",
 ]

@@ -11,8 +11,8 @@ from rasa.nlu.classifiers.classifier import IntentClassifier as RasaIntentClassi
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
-from firsttrip.intents.classifier import IntentClassifier
-from firsttrip.intents.clauses import UNSURE, ClauseReader
+from firsttrip.understanding.classifier import IntentClassifier
+from firsttrip.understanding.clauses import UNSURE, ClauseReader
 
 
 @DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.INTENT_CLASSIFIER, is_trainable=True)
@@ -49,8 +49,10 @@ class ClauseClassifier(GraphComponent, RasaIntentClassifier):
         return cls(model_storage, resource, reader)
 
     def train(self, training_data: TrainingData) -> Resource:
+        from firsttrip.training.intents import fit
+
         examples = [example for example in training_data.intent_examples if example.get("text")]
-        classifier = IntentClassifier.fit([e.get("text") for e in examples], [e.get("intent") for e in examples])
+        classifier = fit([e.get("text") for e in examples], [e.get("intent") for e in examples])
         with self._storage.write_to(self._resource) as folder:
             classifier.save(folder)
         return self._resource

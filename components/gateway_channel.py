@@ -2,10 +2,14 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from itertools import takewhile
 from typing import Any
 
+from firsttrip.components.abandon import Abandoned, StrictEndpoint
 from rasa.core.channels.channel import InputChannel, OutputChannel, UserMessage
 from rasa.core.lock_store import LockError
+from rasa.core.processor import MessageProcessor
+from rasa.shared.core.events import ActiveLoop, BotUttered, SlotSet, UserUttered
 from rasa.shared.exceptions import ConnectionException
 from redis import RedisError
 from sanic import Blueprint, Request, response
@@ -24,11 +28,15 @@ class _Collector(OutputChannel):
         return self._channel
 
     async def send_response(self, recipient_id: str, message: dict[str, Any]) -> None:
-        text = message.get("text") or ""
-        approved, wording = message.get("approved_text", text), message.get("wording", {"source": "approved"})
-        self.texts.append(
-            {"response": message.get("utter_action"), "text": text, "approved_text": approved, "wording": wording}
-        )
+        """Drivers see only text, so buttons become a list of their titles, and an image its address."""
+        titles = " / ".join(button["title"] for button in message.get("buttons") or [])
+        extras = [titles and f"({titles})", message.get("image")]
+        if text := " ".join(filter(None, [message.get("text"), *extras])):
+            approved = " ".join(filter(None, [message.get("approved_text") or message.get("text"), *extras]))
+            wording = message.get("wording", {"source": "approved"})
+            self.texts.append(
+                {"response": message.get("utter_action"), "text": text, "approved_text": approved, "wording": wording}
+            )
 
 
 class GatewayChannel(InputChannel):
@@ -47,13 +55,36 @@ class GatewayChannel(InputChannel):
             collector = _Collector(channel)
             # Rasa reads a text that starts with a slash as a command.
             inert = f"\N{WORD JOINER}{text}" if text.lstrip().startswith("/") else text
+            metadata, agent = request.json["metadata"], request.app.ctx.agent
+            message = UserMessage(inert, collector, sender, None, channel, metadata.get("message_id"), metadata)
             try:
-                await on_new_message(
-                    UserMessage(inert, collector, sender, None, channel, metadata=request.json["metadata"])
-                )
-            except Exception as error:
-                logger.error("A turn failed with %s.", type(error).__name__)
+                async with agent.lock_store.lock(sender):
+                    await _take_turn(agent.processor, message, request.json.get("onboarding_only", False))
+            except (Exception, Abandoned) as error:
+                logger.error("A turn failed with %s.", type(error.__cause__ or error).__name__)
+                if isinstance(error, Abandoned):
+                    return response.empty(error.status)
                 return response.empty(503 if isinstance(error, _STORE_DOWN) else 500)
             return response.json(collector.texts)
 
         return routes
+
+
+async def _take_turn(processor: MessageProcessor, message: UserMessage, onboarding_only: bool) -> None:
+    if not isinstance(processor.action_endpoint, StrictEndpoint):
+        strict = StrictEndpoint()
+        vars(strict).update(vars(processor.action_endpoint))
+        processor.action_endpoint = strict
+    tracker = await processor.get_tracker(message.sender_id)
+    if tracker.latest_message.message_id == message.message_id:  # a replay: no action runs twice
+        since = takewhile(lambda event: not isinstance(event, UserUttered), reversed(tracker.events))
+        for said in reversed([event for event in since if isinstance(event, BotUttered)]):
+            await message.output_channel.send_response(message.sender_id, said.message())
+        return
+    if onboarding_only:
+        if tracker.active_loop_name:
+            tracker.update_with_events([ActiveLoop(None), SlotSet("requested_slot", None)], processor.domain)
+            await processor.save_tracker(tracker)
+        parsed = await processor.parse_message(message, tracker)
+        message.parse_data = parsed | {"intent": {"name": "onboarding_only", "confidence": 1.0}, "entities": []}
+    await processor.handle_message(message)

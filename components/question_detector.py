@@ -13,7 +13,8 @@ from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.training_data.message import Message
 
 from firsttrip import yesno
-from firsttrip.intents.clauses import LONGEST_MESSAGE, Clause
+from firsttrip.text.segments import LONGEST_MESSAGE
+from firsttrip.understanding.clauses import Clause
 
 
 @DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.INTENT_CLASSIFIER, is_trainable=False)

@@ -31,7 +31,7 @@ class SocialNlg(TemplatedNaturalLanguageGenerator):
         if not approved or not approved.get("text"):
             return approved
         content = " ".join(filter(None, [kwargs.get("lead"), approved["text"]]))
-        given = self._options | kwargs
+        given = self._options | ((tracker.latest_message.metadata or {}).get("levels") or {}) | kwargs
         if given.get("reword") is False:
             approved = {**approved, "metadata": {**(approved.get("metadata") or {}), "reword": False}}
         arguments = {name: given[name] for name in ("politeness", "positivity", "place") if name in given}

@@ -114,3 +114,4 @@ stories:
       - action: utter_web_link
       - action: utter_no_web_link
       - action: utter_corrected
+      - action: utter_action_failed

@@ -8,8 +8,6 @@ rules:
           - intent: goodbye
           - intent: thank
           - intent: acknowledge
-          - intent: affirm
-          - intent: deny
           - intent: answer
           - intent: correct_answer
           - intent: ask_status
@@ -57,5 +55,12 @@ rules:
           - intent: faq_cities
           - intent: faq_deadline
           - intent: faq_bot
-          - intent: nlu_fallback
+      - action: action_onboard
+
+stories:
+  - story: a yes or a no answers onboarding, unless a longer story has just asked for one
+    steps:
+      - or:
+          - intent: affirm
+          - intent: deny
       - action: action_onboard

@@ -8,12 +8,14 @@ from hypothesis import HealthCheck, settings
 
 from firsttrip import paths
 from firsttrip.errors import InputError
-from firsttrip.intents.classifier import IntentClassifier
-from firsttrip.intents.clauses import ClauseReader
-from firsttrip.intents.examples import read_examples
-from firsttrip.onboarding.store import Store
 from firsttrip.social import ReplyGenerator
+from firsttrip.store.database import Store
+from firsttrip.training.intents import fit, read_examples
+from firsttrip.understanding.clauses import ClauseReader
 from firsttrip.yesno import AnswerInterpreter, QuestionDetector
+
+SLOW_FIXTURES = {"corpora", "pretrained", "launcher", "deployment", "replicated", "installed", "served"}
+SLOW_FILES = {"test_reuse", "test_shell", "test_transformer", "test_adapting", "test_generation", "test_engagement"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -22,10 +24,12 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture stay with one worker."""
-    shared = {"intents": "onboarding"}
+    shared = {"understanding": "dialogue"}
     for item in items:
         folder = item.path.parent.name
         item.add_marker(pytest.mark.xdist_group(shared.get(folder, folder)))
+        if SLOW_FIXTURES & {*item.fixturenames} or item.path.stem in SLOW_FILES:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -49,7 +53,7 @@ def corpora():
 
 @pytest.fixture(scope="session")
 def pretrained():
-    from firsttrip.neural.transformer import Transformer
+    from firsttrip.training.transformer import Transformer
 
     def fetch(base, **options):
         try:
@@ -77,7 +81,7 @@ def generator():
 
 @pytest.fixture(scope="session")
 def clause_reader():
-    return ClauseReader(IntentClassifier.fit(*read_examples(paths.DATA)))
+    return ClauseReader(fit(*read_examples(paths.DATA)))
 
 
 @pytest.fixture(scope="session")
@@ -91,7 +95,7 @@ def firsttrip():
 
 @pytest.fixture
 def connection(tmp_path):
-    with Store(f"sqlite:///{tmp_path / 'test.db'}").engine.begin() as connection:
+    with Store(f"sqlite:///{tmp_path / 'test.db'}").transaction() as connection:
         yield connection
 
 

@@ -1,6 +1,6 @@
 version: "3.1"
 
-# For `rasa test`, which gives NLU no conversation. tests/assistant covers what depends on one.
+# For `rasa test`, which gives NLU no conversation. tests/components covers what depends on one.
 stories:
   - story: every kind of message reaches the onboarding action
     steps:

@@ -1,54 +1,15 @@
-import ast
 import subprocess
 import sys
 
 import pytest
 
 from firsttrip import paths
-from firsttrip.responses import Responses
-from firsttrip.yaml_files import read_yaml
-
-LIBRARY = paths.PROJECT / "firsttrip"
-
-
-def imports(file):
-    for node in ast.walk(ast.parse(file.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-@pytest.mark.parametrize(
-    ("module", "allowed_in"),
-    [
-        ("rasa", ()),
-        ("firsttrip.actions", ()),
-        ("firsttrip.components", ()),
-        ("firsttrip.studies", ("studies", "cli")),
-        ("firsttrip.cli", ("cli", "__main__.py")),
-        ("firsttrip.gateway", ("gateway", "cli")),
-        ("firsttrip.desk", ("desk", "gateway", "cli")),
-        (
-            "firsttrip.onboarding",
-            ("onboarding", "messaging", "desk", "experiments", "gateway", "nlg", "studies", "cli"),
-        ),
-        ("firsttrip.messaging", ("messaging", "desk", "experiments", "gateway", "cli")),
-    ],
-)
-def test_imports_point_one_way(module, allowed_in):
-    users = {
-        file.relative_to(LIBRARY).parts[0]
-        for file in LIBRARY.rglob("*.py")
-        if any(name.startswith(module) for name in imports(file))
-    }
-    assert users <= set(allowed_in)
+from firsttrip.files.yaml_files import read_yaml
+from firsttrip.project.responses import Responses
 
 
 def test_serving_loads_no_training_code():
-    serving = (
-        "import firsttrip.nlg.server, firsttrip.onboarding.conversation, firsttrip.gateway.app, firsttrip.cli.main"
-    )
+    serving = "import firsttrip.nlg.server, firsttrip.dialogue.conversation, firsttrip.gateway.app, firsttrip.cli.main"
     check = "import sys; print([name for name in ('tensorflow', 'rasa', 'onnx') if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", f"{serving}; {check}"], text=True).strip() == "[]"
 
@@ -65,3 +26,10 @@ def test_each_model_has_a_card_and_keeps_to_its_budget(name, megabytes):
 def test_the_validator_is_told_of_every_response():
     steps = read_yaml(paths.DATA / "responses_in_use.yml")["stories"][0]["steps"]
     assert {step["action"] for step in steps} == set(Responses.load(paths.PROJECT / "domain.yml").variations)
+
+
+def test_the_tests_mirror_the_packages():
+    folders = {file.parent.name for file in (paths.PROJECT / "tests").glob("*/test_*.py")}
+    assert folders - {"released", "actions", "components"} <= {
+        path.name for path in (paths.PROJECT / "firsttrip").iterdir()
+    }

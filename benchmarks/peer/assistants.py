@@ -16,7 +16,7 @@ from benchmarks.sms.deployment import Deployment
 from benchmarks.sms.servers import wait_for
 from benchmarks.sms.twilio_stand_in import request
 from firsttrip import paths
-from firsttrip.cli.launcher import free_port
+from firsttrip.runtime.launcher import free_port
 
 _JSON = {"Content-Type": "application/json"}
 
@@ -50,9 +50,6 @@ class Stock(Assistant):
 
     def say(self, sender: str, text: str) -> list[dict[str, Any]]:
         return _post(f"{self._url}/webhooks/rest/webhook", {"sender": sender, "message": text})
-
-    def intent(self, text: str) -> str:
-        return _post(f"{self._url}/model/parse", {"text": text})["intent"]["name"]
 
 
 class Firsttrip(Assistant):

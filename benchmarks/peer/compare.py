@@ -20,12 +20,10 @@ from benchmarks.peer.assistants import Firsttrip, Stock
 from benchmarks.peer.workload import AT_ONCE, Workload
 from benchmarks.sms.servers import Postgres
 from firsttrip import paths
-from firsttrip.cli.launcher import Launcher
-from firsttrip.markdown_table import Table
-from firsttrip.onboarding.project import Project
-from firsttrip.responses import may_reword
-from firsttrip.yesno import AnswerInterpreter
-from firsttrip.yesno.pairs import held_out
+from firsttrip.files.markdown_table import Table
+from firsttrip.project.project import Project
+from firsttrip.project.responses import may_reword
+from firsttrip.runtime.launcher import Launcher
 
 Rows = Iterator[list[object]]
 
@@ -36,15 +34,6 @@ def beside(title: str, figures: Sequence[float], digits: int = 0) -> list[object
 
 def alone(title: str, figure: str) -> list[object]:
     return [title, figure, "", ""]
-
-
-def readings(stock: Stock) -> Rows:
-    pairs, interpreter = held_out("test"), AnswerInterpreter()
-    ours = sum(interpreter.interpret(pair.question, pair.answer).label != pair.label for pair in pairs)
-    # Any intent but affirm and deny leaves the question open, as middle does.
-    labels = {intent: label for label, intent in stock_project.INTENT_OF.items()}
-    peer = sum(labels.get(stock.intent(pair.answer), "middle") != pair.label for pair in pairs)
-    yield beside(f"Wrong readings of the {len(pairs):,} test answers", [ours, peer])
 
 
 def latencies(both: Sequence[Workload]) -> Rows:
@@ -61,11 +50,14 @@ def latencies(both: Sequence[Workload]) -> Rows:
 
 def throughput(both: Sequence[Workload], project: Project) -> Rows:
     before = len(both[0].replies)
-    yield beside(f"Turns a second, {AT_ONCE} drivers at once", [work.crowd() for work in both], 1)
+    both[0].crowd()
     parts = [part for replies in both[0].replies[before:] for part in replies]
     worded = [part for part in parts if part["wording"]["source"] == "model"]
     free = [part for part in parts if may_reword(project.responses.variations[part["response"]][0])]
-    yield alone("Of their texts that may be reworded, worded by the model", f"{len(worded) / len(free):.1%}")
+    yield alone(
+        f"Worded by the model where allowed, {AT_ONCE} drivers at once",
+        f"{len(worded) / len(free):.1%}",
+    )
     yield alone("Turns a second through the SMS gateway", f"{both[0].crowd_by_sms():.1f}")
 
 
@@ -107,7 +99,7 @@ def main() -> None:
         with Stock(model, postgres.url) as stock, Firsttrip(Path(folder), postgres.url) as firsttrip:
             rows.append(beside("Start to first reply, s", [firsttrip.start_seconds, stock.start_seconds], 1))
             both = [Workload(firsttrip), Workload(stock)]
-            rows += [*latencies(both), *throughput(both, project), *endurance(both, options.turns), *readings(stock)]
+            rows += [*latencies(both), *throughput(both, project), *endurance(both, options.turns)]
     title = f"Beside stock Rasa, whose DIET trained for {options.peer_epochs} epochs"
     print(Table(title, ["Measure", "firsttrip", "Stock Rasa", "Ratio"], rows))
 

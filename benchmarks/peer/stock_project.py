@@ -11,11 +11,11 @@ import rasa
 from rasa.shared.utils.io import write_yaml
 
 from firsttrip import paths
-from firsttrip.intents.examples import read_examples
-from firsttrip.onboarding.project import Project
-from firsttrip.responses import fill
-from firsttrip.yaml_files import read_yaml
-from firsttrip.yesno.pairs import written_for_training
+from firsttrip.files.yaml_files import read_yaml
+from firsttrip.project.project import Project
+from firsttrip.project.responses import fill
+from firsttrip.training.intents import read_examples
+from firsttrip.training.pairs import written_for_training
 
 INTENT_OF = {"yes": "affirm", "no": "deny", "middle": "unsure"}
 

@@ -9,8 +9,8 @@ from itertools import chain, islice
 from typing import Any
 
 from benchmarks.peer.assistants import Assistant, Firsttrip
-from firsttrip.messaging import keywords
-from firsttrip.yesno.pairs import written_for_training
+from firsttrip.sms import keywords
+from firsttrip.training.pairs import written_for_training
 
 AT_ONCE = 20
 

@@ -15,9 +15,9 @@ from sqlalchemy import text
 from benchmarks.sms.servers import Postgres, Redis, wait_for
 from benchmarks.sms.twilio_stand_in import StandIn, request
 from firsttrip import paths
-from firsttrip.cli.launcher import free_port
-from firsttrip.onboarding.store import Store
-from firsttrip.yaml_files import read_yaml
+from firsttrip.files.yaml_files import read_yaml
+from firsttrip.runtime.launcher import free_port
+from firsttrip.store.database import Store
 
 API_TOKEN, STAFF_TOKEN = "stand-in-api-token", "stand-in-staff-token"
 
@@ -39,7 +39,8 @@ class Deployment(ExitStack):
         self.environment = os.environ | self.twilio.environment
         self.environment |= {"FIRSTTRIP_HOME": str(self.home), "FIRSTTRIP_API_TOKEN": API_TOKEN}
         self.environment["FIRSTTRIP_STAFF_TOKEN"] = STAFF_TOKEN
-        self.environment["FIRSTTRIP_PROJECT"] = str(_copy_project(folder / "project", settings or {}, sms))
+        self.project = _copy_project(folder / "project", settings or {}, sms)
+        self.environment["FIRSTTRIP_PROJECT"] = str(self.project)
         if postgres:
             self.postgres = self.enter_context(closing(Postgres()))
             self.environment["FIRSTTRIP_REDIS_URL"] = self.enter_context(closing(Redis())).url
@@ -71,7 +72,7 @@ class Deployment(ExitStack):
         return status, json.loads(answer)
 
     def sql(self, statement: str, **values: object) -> list[Any]:
-        with self.store.engine.begin() as connection:
+        with self.store.transaction() as connection:
             result = connection.execute(text(statement), values)
             return result.all() if result.returns_rows else []
 

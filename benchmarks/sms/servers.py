@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import psycopg2
 
-from firsttrip.cli.launcher import free_port
+from firsttrip.runtime.launcher import free_port
 
 Found = TypeVar("Found")
 

@@ -20,11 +20,11 @@ def shell(
     new: Annotated[bool, typer.Option("--new", help="Be a new driver.")] = False,
 ) -> None:
     """Chat in `rasa shell`, with everything that it needs started and stopped around it."""
-    from firsttrip.cli.launcher import Launcher
     from firsttrip.experiments.assignment import register
-    from firsttrip.onboarding.project import Project
-    from firsttrip.onboarding.store import Store
-    from firsttrip.progress import console
+    from firsttrip.files.progress import console
+    from firsttrip.project.project import Project
+    from firsttrip.runtime.launcher import Launcher
+    from firsttrip.store.database import Store
 
     chosen = {"POLITENESS": politeness, "POSITIVITY": positivity, "EXPLAIN": explain or None}
     os.environ.update({f"FIRSTTRIP_{name}": str(value) for name, value in chosen.items() if value is not None})
@@ -45,10 +45,10 @@ def serve(
     replicas: Annotated[int, typer.Option(min=1, max=32, help="Rasa and NLG processes. More need PostgreSQL.")] = 1,
 ) -> None:
     """Run the assistant for SMS and the web, with the staff desk."""
-    from firsttrip.cli import serving
-    from firsttrip.onboarding.project import Project
+    from firsttrip.project.project import Project
+    from firsttrip.runtime import supervisor
 
-    serving.serve(Project.load(), host, port, replicas)
+    supervisor.serve(Project.load(), host, port, replicas)
 
 
 def nlg(
@@ -60,16 +60,16 @@ def nlg(
     model: Generator = None,
 ) -> None:
     """Run the NLG server alone: Rasa's protocol at /nlg."""
-    from firsttrip.levels import Levels
     from firsttrip.nlg.server import create_app
-    from firsttrip.responses import Responses
+    from firsttrip.project.levels import Levels
+    from firsttrip.project.responses import Responses
     from firsttrip.social import ReplyGenerator
 
     if domain is None:
         domain = Path("domain.yml") if Path("domain.yml").is_file() else paths.project() / "domain.yml"
     levels, facts = Levels(), {}
     if (beside := domain.parent / "settings.yml").is_file():  # another bot has none, and loads no onboarding code
-        from firsttrip.onboarding.settings import Settings
+        from firsttrip.project.settings import Settings
 
         settings = Settings.load(beside)
         levels, facts = settings.social, settings.facts_in(None)
@@ -86,7 +86,7 @@ def preview(
 ) -> None:
     """Write a page of every response at every level, with its scores, for sign-off."""
     from firsttrip.nlg.preview import render
-    from firsttrip.onboarding.project import Project
+    from firsttrip.project.project import Project
     from firsttrip.social import ReplyGenerator
 
     output.write_text(render(Project.load(), ReplyGenerator(model), seed), encoding="utf-8")

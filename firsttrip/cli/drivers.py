@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from firsttrip.errors import InputError
-from firsttrip.progress import console
-from firsttrip.tables import as_text_cell, read_table
+from firsttrip.files.progress import console
+from firsttrip.files.tables import as_text_cell, read_table
 
 app = typer.Typer(help="Enrol, export and erase drivers.", no_args_is_help=True)
 
@@ -22,9 +22,9 @@ def import_drivers(file: Annotated[Path, typer.Argument(help="Columns: phone, an
     """Enrol drivers, and print what became of each row. It is safe to repeat."""
     from pydantic import ValidationError
 
-    from firsttrip.messaging.company import Enrolment, enrol
-    from firsttrip.onboarding.project import Project
-    from firsttrip.onboarding.store import Store
+    from firsttrip.desk.company import Enrolment, enrol
+    from firsttrip.project.project import Project
+    from firsttrip.store.database import Store
 
     rows, settings, store = read_table(file, ["phone"], ["name", "city"]), Project.load().settings, Store()
     results: Counter[str] = Counter()
@@ -33,7 +33,7 @@ def import_drivers(file: Annotated[Path, typer.Argument(help="Columns: phone, an
             continue
         try:
             enrolment = Enrolment(phone=row["phone"], name=row["name"].strip() or None, city=row["city"])
-            with store.engine.begin() as connection:
+            with store.transaction() as connection:
                 report = vars(enrol(connection, settings, enrolment, at_once=False))
         except (InputError, ValidationError) as error:
             report = {"driver_id": None, "result": "refused", "cause": " ".join(str(error).split())}
@@ -50,13 +50,13 @@ def export(
     file: Annotated[Path | None, typer.Argument(help="A .csv, .tsv or .jsonl file. Default: CSV to print.")] = None,
 ) -> None:
     """Write the conversation log that `adapt`, `train generator` and the studies read."""
-    from firsttrip.messaging.records import LOG_COLUMNS, conversation_log
-    from firsttrip.onboarding.store import Store
+    from firsttrip.store.database import Store
+    from firsttrip.store.whole_records import LOG_COLUMNS, conversation_log
 
     suffix = file.suffix.lower() if file else ".csv"
     if suffix not in (".csv", ".tsv", ".jsonl"):
         raise InputError(f"{file} must end in .csv, .tsv or .jsonl.")
-    with Store().engine.begin() as connection:
+    with Store().transaction() as connection:
         rows = list(conversation_log(connection))  # a slow reader must not hold the database
     with file.open("w", newline="", encoding="utf-8") if file else nullcontext(sys.stdout) as output:
         if suffix == ".jsonl":
@@ -69,22 +69,22 @@ def export(
 @app.command()
 def forget(driver: Annotated[str, typer.Argument(help="A phone number or a driver's id.")]) -> None:
     """Erase a person from every table and file, except what is needed to honour their opt-out."""
-    from firsttrip.messaging import records
-    from firsttrip.onboarding.project import Project
-    from firsttrip.onboarding.store import Store
+    from firsttrip.desk import erasure
+    from firsttrip.project.project import Project
+    from firsttrip.store.database import Store
 
-    records.forget(Store(), driver, Project.load().settings.sms.region)
+    erasure.forget(Store(), driver, Project.load().settings.sms.region)
     print("Erased.")
 
 
 @app.command()
 def problems() -> None:
     """Print what needs a person: the queue of the staff desk."""
-    from firsttrip.desk import queue
-    from firsttrip.onboarding.project import Project
-    from firsttrip.onboarding.store import Store
+    from firsttrip.project.project import Project
+    from firsttrip.store import queue
+    from firsttrip.store.database import Store
 
-    with Store().engine.begin() as connection:
+    with Store().transaction() as connection:
         found = queue.problems(connection, Project.load().settings)
     for problem in found:
-        print(json.dumps(problem))
+        print(json.dumps(vars(problem)))

@@ -38,7 +38,7 @@ def interpreter(corpora: PublicCorpora = None, model: Model = None, split: Split
 def detector(corpora: PublicCorpora = None, model: Model = None, split: Split = Split.test) -> None:
     """Precision and recall of the question detector, beside the paper's rules."""
     from firsttrip.studies import detection
-    from firsttrip.yesno.question_texts import written
+    from firsttrip.training.question_texts import written
 
     sets = {"SMS-style": written(split.value), **(detection.gold_acts(corpora) if corpora else {})}
     detectors = {"relaxed rules": detection.by_rule, "detector": detection.shipped_detector(model)}
@@ -48,7 +48,7 @@ def detector(corpora: PublicCorpora = None, model: Model = None, split: Split = 
 @app.command()
 def intents(split: Split = Split.test) -> None:
     """How often common questions get their answer, and off-topic texts none."""
-    from firsttrip.onboarding.project import Project
+    from firsttrip.project.project import Project
     from firsttrip.studies.intent_figures import run
 
     print_tables(run(Project.load(), split.value))

@@ -11,7 +11,7 @@ import typer
 from firsttrip import paths
 from firsttrip.cli.options import Output
 from firsttrip.errors import InputError
-from firsttrip.progress import console
+from firsttrip.files.progress import console
 
 app = typer.Typer(help="A/B tests of social levels.", no_args_is_help=True)
 
@@ -35,8 +35,8 @@ def report(
 ) -> None:
     """Print the results, and write them as JSON and as a page. The name `simulated` reads the simulated drivers."""
     from firsttrip.experiments import analysis, page, subjects
-    from firsttrip.onboarding.project import Project
-    from firsttrip.onboarding.store import Store
+    from firsttrip.project.project import Project
+    from firsttrip.store.database import Store
 
     settings, store = Project.load().settings, Store()
     only_simulated = not name and not settings.experiment and not subjects.any_begun(store)
@@ -83,8 +83,8 @@ def simulate(
 ) -> None:
     """Make simulated drivers with a planted effect, in a database of their own, and report on them."""
     from firsttrip.experiments import simulation
-    from firsttrip.onboarding.project import Project
-    from firsttrip.onboarding.store import Store
+    from firsttrip.project.project import Project
+    from firsttrip.store.database import Store
 
     _simulated_database().unlink(missing_ok=True)
     with console.status("Simulating"):

@@ -9,10 +9,10 @@ import typer
 
 from firsttrip.cli import assistant, drivers, evaluate, experiment, rows, scaffold, study, train
 from firsttrip.errors import InputError
-from firsttrip.progress import console
+from firsttrip.files.progress import console
 
 _EXTRAS = {
-    **dict.fromkeys(["huggingface_hub", "onnx", "tf2onnx"], "train"),
+    **dict.fromkeys(["onnx", "tf2onnx", "transformers"], "train"),
     **dict.fromkeys(["gensim", "linearmodels", "pandas", "pyarrow", "sacrebleu"], "studies"),
     "distributed": "dask",
 }

@@ -11,7 +11,7 @@ Generator = Annotated[
     Path | None, typer.Option(envvar="FIRSTTRIP_GENERATOR", help="A generator's folder, in place of the shipped one.")
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
-Encoder = Annotated[str | None, typer.Option(help="A BERT, RoBERTa or DeBERTa-v3 model: a hub name or a folder.")]
+Encoder = Annotated[str | None, typer.Option(help="An encoder that transformers can load: a hub name or a folder.")]
 Level = Annotated[float | None, typer.Option(min=0, max=1, help="The target, in place of the one in settings.yml.")]
 
 CORPORA = Path("corpora")

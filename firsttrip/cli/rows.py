@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from firsttrip.cli.options import Model
-from firsttrip.progress import track
-from firsttrip.tables import read_table
+from firsttrip.files.progress import track
+from firsttrip.files.tables import read_table
 
 File = Annotated[Path, typer.Argument(help="A CSV, TSV, JSON Lines, Parquet or xlsx file.")]
 Item = TypeVar("Item")

@@ -11,7 +11,7 @@ import typer
 
 from firsttrip.cli.options import CORPORA, Corpora, Encoder, Output
 from firsttrip.errors import InputError
-from firsttrip.progress import console
+from firsttrip.files.progress import console
 
 app = typer.Typer(help="Rerun a paper's study and print its tables. An interrupted one resumes.", no_args_is_help=True)
 
@@ -34,7 +34,7 @@ def questions(
 ) -> None:
     """Finding yes-no questions: Tables 1 and 2 of the yes-no paper."""
     from firsttrip.studies.questions import run
-    from firsttrip.yesno.train_detector import ENCODER
+    from firsttrip.training.detector import ENCODER
 
     output.mkdir(parents=True, exist_ok=True)
     _report(run(corpora, encoder or ENCODER, examples, epochs), output)
@@ -107,7 +107,7 @@ def engagement(
     dask: Annotated[str | None, typer.Option(help="A Dask scheduler's address, to score on.")] = None,
 ) -> None:
     """Social language and engagement: Table 1 of the social-language paper."""
-    from firsttrip.corpora.log import read_log
+    from firsttrip.files.log import read_log
     from firsttrip.social.bulk import score_texts
     from firsttrip.studies import engagement, engagement_public
     from firsttrip.studies.engagement_variables import variables

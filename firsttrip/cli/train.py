@@ -33,8 +33,8 @@ def interpreter(
     ] = None,
 ) -> None:
     """The answer interpreter."""
-    from firsttrip.yesno.pairs import read_pairs
-    from firsttrip.yesno.train_interpreter import STUDENT, TEACHER, top_up, train
+    from firsttrip.training.interpreter import STUDENT, TEACHER, top_up, train
+    from firsttrip.training.pairs import read_pairs
 
     folder = _folder(output, "interpreter")
     if add:
@@ -47,7 +47,7 @@ def interpreter(
 @app.command()
 def detector(corpora: Corpora = CORPORA, output: Destination = None, encoder: Encoder = None) -> None:
     """The question detector."""
-    from firsttrip.yesno.train_detector import ENCODER, train
+    from firsttrip.training.detector import ENCODER, train
 
     train(corpora, folder := _folder(output, "detector"), encoder or ENCODER)
     print(folder)
@@ -64,8 +64,8 @@ def generator(
     ] = None,
 ) -> None:
     """The serving generator: from the start, or tuned on your own agents' replies."""
-    from firsttrip.progress import console
-    from firsttrip.social.train_generator import top_up, train, tune
+    from firsttrip.files.progress import console
+    from firsttrip.training.generator import top_up, train, tune
 
     folder = _folder(output, "generator")
     if log:
@@ -80,8 +80,8 @@ def generator(
 @app.command()
 def politeness(corpora: Corpora = CORPORA, output: Destination = None) -> None:
     """The politeness SVM."""
-    from firsttrip.corpora.politeness import read
-    from firsttrip.social.train_politeness import fit
+    from firsttrip.training.corpora.politeness import read
+    from firsttrip.training.politeness import fit
 
     fit(read(corpora)).save(folder := _folder(output, "politeness"))
     print(folder)
@@ -95,8 +95,8 @@ def judge(
     epochs: Annotated[int, typer.Option(min=1)] = 3,
 ) -> None:
     """The second judge of politeness, which only `evaluate generator` uses. It is not shipped."""
-    from firsttrip.corpora.politeness import read
-    from firsttrip.social.judge import ENCODER, fit
+    from firsttrip.training.corpora.politeness import read
+    from firsttrip.training.judge import ENCODER, fit
 
     fit(read(corpora), encoder or ENCODER, epochs).save(folder := _folder(output, "judge"))
     print(folder)
@@ -105,7 +105,7 @@ def judge(
 @app.command()
 def sentences(output: Destination = None) -> None:
     """The intent classifier's sentence encoder: all-MiniLM-L6-v2, unchanged but for 8-bit weights."""
-    from firsttrip.neural.transformer import Transformer
+    from firsttrip.training.transformer import Transformer
 
     Transformer.pretrained("sentence-transformers/all-MiniLM-L6-v2").save(folder := _folder(output, "sentences"))
     print(folder)
@@ -114,7 +114,7 @@ def sentences(output: Destination = None) -> None:
 @app.command("opt-outs")
 def opt_outs(output: Destination = None) -> None:
     """The classifier of opt-outs in ordinary words."""
-    from firsttrip.messaging.train_opt_outs import train
+    from firsttrip.training.opt_outs import train
 
     train(folder := _folder(output, "opt_outs"))
     print(folder)
@@ -131,16 +131,19 @@ def adapt(
     limit: Annotated[int, typer.Option(min=2, help="The most pairs to take from the log.")] = 4000,
 ) -> None:
     """Adapt the interpreter to your own conversations, with no labels."""
-    from firsttrip.desk.corrections import labelled_pairs
-    from firsttrip.onboarding.store import Store
-    from firsttrip.progress import console
-    from firsttrip.yesno import adapting
-    from firsttrip.yesno.blending import Blend
+    from firsttrip.files.progress import console
+    from firsttrip.store import turns
+    from firsttrip.store.database import Store
+    from firsttrip.training import adapting
+    from firsttrip.training.blending import Blend
+    from firsttrip.training.pairs import Pair
 
     base = model or paths.MODELS / "interpreter"
     if output.resolve() == base.resolve():
         raise InputError("The output folder is the model's own. Name another, so that the old model is kept.")
-    if corrected := labelled_pairs(Store()):
+    with Store().transaction() as connection:
+        corrected = [Pair(each.question, each.answer, each.label) for each in turns.labels(connection)]
+    if corrected:
         console.print(f"Using {len(corrected):,} readings that staff labelled at the desk.")
     comparisons = adapting.adapt(log, _folder(output, ""), base, Blend(alpha, m, n), limit, labelled, corrected)
     for comparison in comparisons:

@@ -3,16 +3,17 @@
 import uuid
 
 from pydantic import BaseModel, Field, StrictStr
-from sqlalchemy import select
-from sqlalchemy.engine import Connection
 
 from firsttrip.clock import now
+from firsttrip.desk import company
+from firsttrip.dialogue.photos import BY_PHOTO
 from firsttrip.errors import InputError
-from firsttrip.messaging import company, contacts, inbox, outbox, schema
-from firsttrip.onboarding.photos import BY_PHOTO
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.record import Answer, Driver, Photo
-from firsttrip.onboarding.store import changing
+from firsttrip.project.project import Project
+from firsttrip.sms import outgoing
+from firsttrip.store import Connection, contacts, inbox, outbox
+from firsttrip.store.drivers import changing
+from firsttrip.store.events import NUDGE
+from firsttrip.store.record import Answer, Driver, Photo
 
 
 class Note(BaseModel, extra="forbid"):
@@ -35,10 +36,10 @@ class Decision(company.Event):
 def take_over(connection: Connection, project: Project, driver_id: str) -> None:
     with changing(connection, driver_id) as driver:
         driver.handed_over = True
-    unsent = schema.outbox.update().filter_by(driver_id=driver_id, status="queued", kind="nudge")
-    connection.execute(unsent.values(status="cancelled"))
-    nudges = schema.inbox.update().filter_by(driver_id=driver_id, status="pending")
-    connection.execute(nudges.where(schema.inbox.c.key.startswith("nudge:")).values(status="ignored"))
+    outbox.update(connection, {"status": "cancelled"}, driver_id=driver_id, status="queued", kind="nudge")
+    for entry in inbox.find(connection, driver_id=driver_id, status="pending"):
+        if entry.event == NUDGE:
+            inbox.mark(connection, entry, "ignored")
 
 
 def hand_back(connection: Connection, project: Project, driver_id: str) -> None:
@@ -47,13 +48,9 @@ def hand_back(connection: Connection, project: Project, driver_id: str) -> None:
             return
         driver.handed_over, driver.person_requested_at, driver.stuck_at = False, None, None
         driver.open_question, driver.unclear_answers = None, 0
-    theirs = select(schema.inbox.c.id).filter_by(driver_id=driver_id)
-    # A reply that was held since before the take-over may no longer be true.
-    stale = schema.outbox.update().filter_by(status="queued", kind="reply")
-    stale = stale.where(schema.outbox.c.inbox_id.in_(theirs.where(schema.inbox.c.text.is_not(None))))
-    connection.execute(stale.values(status="cancelled"))
-    held = theirs.filter_by(status="pending").where(schema.inbox.c.event.is_not(None))
-    if not connection.scalar(held.limit(1)):  # an event that has waited asks the next question itself
+    outbox.cancel_replies_to_texts(connection, driver_id)  # held since before the take-over, they may be untrue now
+    waiting = inbox.find(connection, driver_id=driver_id, status="pending")
+    if not any(entry.event for entry in waiting):  # an event that has waited asks the next question itself
         inbox.announce(connection, driver_id, f"handed back:{uuid.uuid4().hex}", {"type": "resumed"})
 
 
@@ -63,22 +60,22 @@ def mark_handled(connection: Connection, project: Project, driver_id: str) -> No
         driver.person_requested_at = driver.stuck_at = None
         for photo in driver.photos:
             photo.reviewed |= photo.step is None
-    troubled = schema.outbox.c.status.in_(("failed", "unsettled"))
-    connection.execute(schema.outbox.update().filter_by(driver_id=driver_id).where(troubled).values(handled=True))
-    connection.execute(schema.inbox.update().filter_by(driver_id=driver_id, status="failed").values(status="done"))
+    outbox.update(connection, {"handled": True}, driver_id=driver_id, status=("failed", "unsettled"))
+    for entry in inbox.find(connection, driver_id=driver_id, status="failed"):
+        inbox.mark(connection, entry, "done")
 
 
 def send(connection: Connection, project: Project, driver_id: str, message: StaffMessage) -> None:
     contact, key = contacts.find(connection, driver_id=driver_id), f"staff:{driver_id}:{message.id}"
     assert contact
-    if inbox.has_key(connection, key):
+    if inbox.find(connection, key=key):
         return
-    channel = outbox.channel_for(connection, contact)
+    channel = outgoing.channel_for(connection, contact)
     if channel == "sms" and contacts.is_opted_out(connection, contact.phone):
         raise InputError("This driver has opted out, and cannot be texted.")
-    outbox.clear_the_way(connection, driver_id)
+    outgoing.clear_the_way(connection, driver_id)
     inbox_id = inbox.announce(connection, driver_id, key, {"type": "staff"}, "done")
-    outbox.add(
+    outgoing.add(
         connection, project, driver_id, inbox_id, "staff", message.text.strip(), channel=channel, question="staff"
     )
 

@@ -4,17 +4,13 @@ import uuid
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import select
-from sqlalchemy.engine import Connection
 
+from firsttrip.dialogue.turn import PERSON
 from firsttrip.errors import InputError
-from firsttrip.messaging import inbox
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.record import Answer
-from firsttrip.onboarding.schema import corrections, turns
-from firsttrip.onboarding.store import Store, changing
-from firsttrip.onboarding.turn import PERSON
-from firsttrip.yesno.pairs import Pair
+from firsttrip.project.project import Project
+from firsttrip.store import Connection, inbox, turns
+from firsttrip.store.drivers import changing
+from firsttrip.store.record import Answer
 
 
 class Correction(BaseModel, extra="forbid"):
@@ -25,17 +21,16 @@ class Correction(BaseModel, extra="forbid"):
 
 def correct(connection: Connection, project: Project, driver_id: str, correction: Correction) -> str:
     """Keep the label, and say what it did to the record. What the driver has said of the step since then stands."""
-    key = {"driver_id": driver_id, "message_id": correction.message_id}
-    turn = connection.execute(select(turns).filter_by(**key)).first()
-    readings = turn.outcome["readings"][correction.position :] if turn else []
-    step = next((step for step in project.settings.steps if readings and step.id == readings[0].get("step")), None)
+    kept = turns.latest(connection, driver_id, message_id=correction.message_id)
+    readings = kept[0].outcome.readings[correction.position :] if kept else []
+    step = next((step for step in project.settings.steps if readings and step.id == readings[0].step), None)
     if not step:
         raise InputError("That message has no such reading.")
     if (step.kind, correction.label) == ("consent", "yes"):
         raise InputError("Only the driver can give consent, with the words I AGREE.")
-    pair = {name: readings[0][name] for name in ("question", "answer")}
-    connection.execute(corrections.delete().filter_by(**key, position=correction.position))
-    connection.execute(corrections.insert(), {**key, **pair, **correction.dict()})
+    turn, reading = kept[0], readings[0]
+    label = turns.Label(driver_id, question=reading.question, answer=reading.answer, **correction.dict())
+    turns.keep_label(connection, label)
     value = None if correction.label == "middle" else correction.label
     with changing(connection, driver_id) as driver:
         last = driver.answer(step.id)
@@ -44,14 +39,9 @@ def correct(connection: Connection, project: Project, driver_id: str, correction
         by_earlier_turn = last and last.text != turn.text
         if value == (last.value if last else None) or (value is None and by_earlier_turn):
             return "The label is kept. The record needed no change."
-        driver.answers.append(Answer(step.id, value, turn.time, pair["question"], turn.text))
+        driver.answers.append(Answer(step.id, value, turn.time, reading.question, turn.text))
         driver.stuck_at = None
         if driver.open_question in (step.id, PERSON):
             driver.open_question, driver.unclear_answers = None, 0
     inbox.announce(connection, driver_id, f"corrected:{uuid.uuid4().hex}", {"type": "corrected", "step": step.id})
     return "The label is kept, and the record is mended."
-
-
-def labelled_pairs(store: Store) -> list[Pair]:
-    with store.engine.begin() as connection:
-        return [Pair(row.question, row.answer, row.label) for row in connection.execute(select(corrections))]

@@ -2,21 +2,19 @@
 
 from typing import Any
 
-from sqlalchemy.engine import Connection
-
-from firsttrip.clock import now
-from firsttrip.experiments.assignment import wording_for
-from firsttrip.messaging import history
+from firsttrip.experiments.assignment import treatment
 from firsttrip.nlg import client
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import load_driver
+from firsttrip.project.project import Project
+from firsttrip.store import Connection
+from firsttrip.store.drivers import load_driver
+from firsttrip.web import history
 
 
 def request_for(connection: Connection, project: Project, driver_id: str, note: str) -> dict[str, Any]:
     driver = load_driver(connection, driver_id)
     assert driver
-    levels = wording_for(driver, project.settings, now(), is_spoken_to=False)["levels"]
-    last = {message["sender"] == "driver": message["text"] for message in history.messages(connection, driver_id)}
+    levels = treatment(driver, project.settings).levels
+    last = {message.sender == "driver": message.text for message in history.messages(connection, driver_id)}
     approved = {"text": as_sentence(note), "metadata": {"reword": levels is not None}}
     return client.request("staff", approved, {**(levels or {}), "place": {}}, last.get(True, ""), last.get(False, ""))
 
@@ -26,4 +24,5 @@ def as_sentence(note: str) -> str:
     words = note.split()
     if words[0].replace("'", "").isalpha() and words[0].islower():
         words[0] = words[0].capitalize()
-    return " ".join(words) + "." * (words[-1][-1].isalnum() and "/" not in words[-1])
+    needs_full_stop = words[-1][-1].isalnum() and "/" not in words[-1]
+    return " ".join(words) + ("." if needs_full_stop else "")

@@ -1,17 +1,15 @@
 """One driver as staff see them, with how each answer was read."""
 
+from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import select
-from sqlalchemy.engine import Connection
-
-from firsttrip.clock import iso, now
-from firsttrip.experiments.assignment import wording_for
-from firsttrip.messaging import contacts, history
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.record import BACKGROUND_CHECK
-from firsttrip.onboarding.schema import corrections, turns
-from firsttrip.onboarding.store import load_driver
+from firsttrip.clock import iso
+from firsttrip.experiments.assignment import treatment
+from firsttrip.project.project import Project
+from firsttrip.store import Connection, contacts, turns
+from firsttrip.store.drivers import load_driver
+from firsttrip.store.record import BACKGROUND_CHECK
+from firsttrip.web import history
 
 
 def describe(connection: Connection, project: Project, driver_id: str) -> dict[str, Any]:
@@ -26,8 +24,8 @@ def describe(connection: Connection, project: Project, driver_id: str) -> dict[s
         "opted_out": contacts.is_opted_out(connection, contact.phone),
         "handed_over": driver.handed_over,
         "background_check": check and ("cleared" if check.accepted else "failed"),
-        **wording_for(driver, settings, now(), is_spoken_to=False),
-        "steps": history.checklist(driver, settings),
+        **asdict(treatment(driver, settings)),
+        "steps": [asdict(item) for item in history.checklist(driver, settings)],
         "photos": [
             {"step": photo.step, "time": iso(photo.time), "reviewed": photo.reviewed} for photo in driver.photos
         ],
@@ -35,18 +33,16 @@ def describe(connection: Connection, project: Project, driver_id: str) -> dict[s
     }
 
 
-def _with_readings(connection: Connection, driver_id: str, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    recent = select(turns.c.message_id, turns.c.outcome).filter_by(driver_id=driver_id).order_by(turns.c.time.desc())
-    outcomes = dict(connection.execute(recent.limit(2 * history.MOST_MESSAGES)).all())
-    corrected = select(corrections).filter_by(driver_id=driver_id)
-    labels = {(row.message_id, row.position): row.label for row in connection.execute(corrected)}
-    for message in messages:
-        readings = enumerate(outcomes.get(message["id"], {}).get("readings", []))
+def _with_readings(connection: Connection, driver_id: str, messages: list[history.Shown]) -> list[dict[str, Any]]:
+    labels = {
+        (label.message_id, label.position): label.label for label in turns.labels(connection, driver_id=driver_id)
+    }
+    readings: dict[str | int, list[dict[str, Any]]] = {}
+    for turn in turns.latest(connection, driver_id, 2 * history.MOST_MESSAGES):
         by_step = {
-            reading["step"]: (at, reading) for at, reading in readings if "step" in reading and reading["answer"]
+            reading.step: {**asdict(reading), "position": at, "corrected": labels.get((turn.message_id, at))}
+            for at, reading in enumerate(turn.outcome.readings)
+            if reading.step and reading.answer
         }
-        message["readings"] = [
-            {**reading, "position": at, "corrected": labels.get((message["id"], at))}
-            for at, reading in by_step.values()
-        ]
-    return messages
+        readings[turn.message_id] = list(by_step.values())
+    return [{**asdict(message), "readings": readings.get(message.id, [])} for message in messages]

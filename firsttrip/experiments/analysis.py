@@ -9,8 +9,8 @@ from firsttrip.experiments import sequential
 from firsttrip.experiments.outcomes import GUARDRAIL, OUTCOMES
 from firsttrip.experiments.sequential import Lift
 from firsttrip.experiments.subjects import Subjects
-from firsttrip.levels import TONE
-from firsttrip.times import DAY
+from firsttrip.files.times import DAY
+from firsttrip.project.levels import TONE
 
 ALPHA = 0.05
 

@@ -1,18 +1,17 @@
 """Which arm a driver is in, and so at which levels they are spoken to."""
 
 import hashlib
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
-from typing import Any
-
-from sqlalchemy import select
 
 from firsttrip.clock import now
 from firsttrip.errors import InputError
-from firsttrip.onboarding.record import FIRST_TRIP, Driver, Exposure
-from firsttrip.onboarding.schema import experiments
-from firsttrip.onboarding.settings import Experiment, Settings
-from firsttrip.onboarding.store import Store
+from firsttrip.project.settings import Experiment, Settings
+from firsttrip.store import experiments
+from firsttrip.store.database import Store
+from firsttrip.store.experiments import Design
+from firsttrip.store.record import FIRST_TRIP, Driver, Exposure
 
 
 def shares(experiment: Experiment) -> dict[str, float]:
@@ -28,39 +27,48 @@ def assign(experiment: Experiment, driver_id: str) -> str:
     return next(name for name, edge in zip(open_arms, accumulate(open_arms.values()), strict=True) if point < edge)
 
 
-def wording_for(driver: Driver, settings: Settings, time: datetime, is_spoken_to: bool) -> dict[str, Any]:
-    """The driver's `arm`, and their `levels`, which are None for the approved text unchanged.
+@dataclass(frozen=True)
+class Treatment:
+    """`levels` are None for the approved text unchanged."""
 
-    A driver joins an experiment when first spoken to, unless their first trip is already behind them.
-    """
-    experiment = settings.experiment
-    if experiment:
-        arm = next((seen.arm for seen in driver.exposures if seen.experiment == experiment.name), None)
-        if arm is None and is_spoken_to and not driver.verification(FIRST_TRIP):
-            arm = assign(experiment, driver.id)
-            driver.exposures.append(Exposure(experiment.name, arm, shares(experiment), time))
-        if arm in experiment.arms:
-            return {"arm": arm, "levels": experiment.arms[arm].levels}
-    return {"arm": None, "levels": settings.social.dict()}
+    arm: str | None
+    levels: dict[str, float] | None
+
+
+def join(driver: Driver, experiment: Experiment | None, time: datetime) -> None:
+    """A driver joins when first spoken to, unless their first trip is already behind them."""
+    if experiment and not _arm_of(driver, experiment) and not driver.verification(FIRST_TRIP):
+        driver.exposures.append(Exposure(experiment.name, assign(experiment, driver.id), shares(experiment), time))
+
+
+def treatment(driver: Driver, settings: Settings) -> Treatment:
+    if (experiment := settings.experiment) and (arm := _arm_of(driver, experiment)) in experiment.arms:
+        return Treatment(arm, experiment.arms[arm].levels)
+    return Treatment(None, settings.social.dict())
 
 
 def register(store: Store, experiment: Experiment | None) -> None:
     """Keep an experiment's design, and refuse a change to it. Weights may change, and arms may be added."""
     if not experiment:
         return
-    arms = [[name, arm.levels] for name, arm in experiment.arms.items()]
-    with store.engine.begin() as connection:
-        kept = connection.execute(select(experiments).filter_by(name=experiment.name)).first()
-        if not kept:
-            design = {"name": experiment.name, "outcome": experiment.outcome, "arms": arms, "started_at": now()}
-            connection.execute(experiments.insert(), design)
-            return
-        changed = [f"arms.{name}" for name, levels in kept.arms if [name, levels] not in arms]
-        changed += ["outcome"] * (kept.outcome != experiment.outcome)
-        changed += ["arms, whose first is the control,"] * (kept.arms[0][0] != arms[0][0])
-        if changed:
-            raise InputError(
-                f"settings.yml: experiment.{changed[0]} has changed since {experiment.name} began. Put it back, or "
-                "give the experiment a new name. To close an arm, set its weight to 0."
-            )
-        connection.execute(experiments.update().filter_by(name=experiment.name).values(arms=arms))
+    design = Design(experiment.name, experiment.outcome, [[n, arm.levels] for n, arm in experiment.arms.items()], now())
+    with store.transaction() as connection:
+        for kept in experiments.designs(connection, design.name):
+            if changed := _changed_key(kept, design):
+                raise InputError(
+                    f"settings.yml: experiment.{changed} has changed since {design.name} began. Put it back, or "
+                    "give the experiment a new name. To close an arm, set its weight to 0."
+                )
+        experiments.save(connection, design)
+
+
+def _changed_key(kept: Design, design: Design) -> str | None:
+    if changed := [name for name, levels in kept.arms if [name, levels] not in design.arms]:
+        return f"arms.{changed[0]}"
+    if kept.outcome != design.outcome:
+        return "outcome"
+    return "arms, whose first is the control," if kept.arms[0][0] != design.arms[0][0] else None
+
+
+def _arm_of(driver: Driver, experiment: Experiment) -> str:
+    return next((seen.arm for seen in driver.exposures if seen.experiment == experiment.name), "")

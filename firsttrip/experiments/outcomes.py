@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from firsttrip.times import DAY
+from firsttrip.files.times import DAY
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from firsttrip.experiments.analysis import Report, Result
 from firsttrip.experiments.outcomes import GUARDRAIL, OUTCOMES
-from firsttrip.markdown_table import Table
+from firsttrip.files.markdown_table import Table
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 58rem; margin: 1.5rem auto; padding: 0 1rem; color: #17232b }

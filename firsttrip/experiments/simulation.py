@@ -6,16 +6,14 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Table
 
 from firsttrip.clock import now
 from firsttrip.experiments.assignment import assign, register, shares
-from firsttrip.messaging.schema import inbox, outbox
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.schema import answers, drivers, exposures, metadata, verifications
-from firsttrip.onboarding.settings import Arm, Experiment
-from firsttrip.onboarding.store import Store
+from firsttrip.project.project import Project
+from firsttrip.project.settings import Arm, Experiment
 from firsttrip.social import Reply, ReplyGenerator
+from firsttrip.store.database import Store
+from firsttrip.store.whole_records import insert_all
 
 EXPERIMENT = Experiment(
     name="simulated",
@@ -30,7 +28,7 @@ LIFTED_ARM = "polite"
 
 _REPLY_RATE, _TRIP_RATE_OF_REPLIERS, _OPT_OUT_RATE = 0.55, 0.4, 0.03
 
-Rows = Iterator[tuple[Table, dict[str, Any]]]
+Rows = Iterator[tuple[str, dict[str, Any]]]
 
 
 def simulate(store: Store, project: Project, count: int, days: int, lift: float, seed: int) -> None:
@@ -43,16 +41,14 @@ def simulate(store: Store, project: Project, count: int, days: int, lift: float,
     rows = defaultdict(list)
     for number in range(count):
         arm, time = assign(EXPERIMENT, driver_id := f"{seed}-{number}"), now() - timedelta(days=random.uniform(0, days))
-        rows[drivers].append({"id": driver_id, "created_at": time})
+        rows["drivers"].append({"id": driver_id, "created_at": time})
         made = [*_first_text(2 * number, arm, time, worded[arm][random.integers(len(contents))], random)]
         if random.random() < _REPLY_RATE + lift * (arm == LIFTED_ARM):
             made += _progress(2 * number + 1, time, steps, random)
         for table, row in made:
             rows[table].append({"driver_id": driver_id, **row})
-    with store.engine.begin() as connection:
-        for table in metadata.sorted_tables:
-            if rows[table]:
-                connection.execute(table.insert(), rows[table])
+    with store.transaction() as connection:
+        insert_all(connection, rows)
 
 
 def _word(generator: ReplyGenerator, content: str, arm: Arm) -> Reply:
@@ -64,17 +60,20 @@ def _word(generator: ReplyGenerator, content: str, arm: Arm) -> Reply:
 def _first_text(key: int, arm: str, time: datetime, reply: Reply, random: np.random.Generator) -> Rows:
     left_at = time + timedelta(days=random.uniform(1, 7)) if random.random() < _OPT_OUT_RATE else None
     exposure = {"experiment": EXPERIMENT.name, "arm": arm, "shares": shares(EXPERIMENT)}
-    yield exposures, {**exposure, "time": time, "opted_out_at": left_at}
-    yield inbox, {"id": key, "key": str(key), "time": time, "text": None, "status": "done"}
+    yield "exposures", {**exposure, "time": time, "opted_out_at": left_at}
+    yield "inbox", {"id": key, "key": str(key), "time": time, "text": None, "status": "done"}
     sent = {"kind": "notice", "text": reply.text, "status": "delivered", "due_at": time, "sent_at": time}
-    yield outbox, {"inbox_id": key, **sent, "arm": arm, "politeness": reply.politeness, "positivity": reply.positivity}
+    yield (
+        "outbox",
+        {"inbox_id": key, **sent, "arm": arm, "politeness": reply.politeness, "positivity": reply.positivity},
+    )
 
 
 def _progress(key: int, start: datetime, steps: list[str], random: np.random.Generator) -> Rows:
     time = start + timedelta(hours=random.uniform(0.1, 23))
-    yield inbox, {"id": key, "key": str(key), "time": time, "text": "(simulated)", "status": "done"}
+    yield "inbox", {"id": key, "key": str(key), "time": time, "text": "(simulated)", "status": "done"}
     drives = random.random() < _TRIP_RATE_OF_REPLIERS
     for step in steps[: len(steps) if drives else random.integers(len(steps))]:
-        yield answers, {"step": step, "value": "yes", "time": time, "question": "", "text": "(simulated)"}
+        yield "answers", {"step": step, "value": "yes", "time": time, "question": "", "text": "(simulated)"}
     if drives:
-        yield verifications, {"step": "first_trip", "accepted": True, "time": time + timedelta(days=5), "reason": ""}
+        yield "verifications", {"step": "first_trip", "accepted": True, "time": time + timedelta(days=5), "reason": ""}

@@ -1,24 +1,19 @@
 """An experiment's drivers and their outcomes, read from the store."""
 
 import json
-from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Table, func, select
-from sqlalchemy.engine import Connection
 
 from firsttrip.clock import epoch_seconds, now
 from firsttrip.errors import InputError
 from firsttrip.experiments.outcomes import OUTCOMES
-from firsttrip.levels import TONE
-from firsttrip.messaging.schema import inbox, outbox
-from firsttrip.onboarding.record import FIRST_TRIP, Answer, Driver, Verification
-from firsttrip.onboarding.schema import answers, experiments, exposures, verifications
-from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import Store
+from firsttrip.project.levels import TONE
+from firsttrip.project.settings import Settings
+from firsttrip.store import experiments
+from firsttrip.store.database import Store
+from firsttrip.store.record import FIRST_TRIP, Answer, Driver, Verification
 
 
 @dataclass(frozen=True)
@@ -40,23 +35,22 @@ class Subjects:
 
 
 def any_begun(store: Store) -> bool:
-    with store.engine.begin() as connection:
-        return connection.scalar(select(experiments.c.name)) is not None
+    with store.transaction() as connection:
+        return bool(experiments.designs(connection))
 
 
 def load(store: Store, settings: Settings, name: str | None = None) -> Subjects:
     """Of the named experiment, or the running one, or the latest. A driver counts once a message has gone out."""
     name = name or (settings.experiment.name if settings.experiment else None)
-    with store.engine.begin() as connection:
-        designs = connection.execute(select(experiments).order_by(experiments.c.started_at.desc())).all()
-        if not (design := next((design for design in designs if name in (None, design.name)), None)):
+    with store.transaction() as connection:
+        if not (design := next(iter(experiments.designs(connection, name)), None)):
             raise InputError(
                 f"No experiment {f'named {name} ' if name else ''}has begun. Declare one in settings.yml and serve, "
                 "or try `firsttrip experiment simulate`."
             )
-        rows = connection.execute(_exposed(design.name)).all()
-        said = _by_driver(connection, design.name, answers, Answer)
-        found = _by_driver(connection, design.name, verifications, Verification)
+        rows = experiments.exposed(connection, design.name)
+        said = experiments.histories(connection, design.name, Answer)
+        found = experiments.histories(connection, design.name, Verification)
     arms = [arm for arm, _ in design.arms]
     periods = [json.dumps([row.shares.get(arm, 0) for arm in arms]) for row in rows]
     strata = {period: at for at, period in enumerate(dict.fromkeys(periods))}
@@ -74,42 +68,9 @@ def load(store: Store, settings: Settings, name: str | None = None) -> Subjects:
     )
 
 
-def _exposed(name: str) -> Any:
-    """Tone is that of the texts that the arm worded: a later experiment's, or staff's, do not count."""
-    later = exposures.alias()
-    ended = select(later.c.id).where(later.c.driver_id == outbox.c.driver_id, later.c.id > exposures.c.id)
-    ended = ended.where(later.c.time <= outbox.c.sent_at).correlate(outbox, exposures)
-    tone = [func.avg(outbox.c[key]).label(key) for key in TONE]
-    sent = (
-        select(exposures.c.id, func.min(outbox.c.sent_at).label("start"), *tone)
-        .join_from(exposures, outbox, outbox.c.driver_id == exposures.c.driver_id)
-        .where(exposures.c.experiment == name, outbox.c.arm == exposures.c.arm, outbox.c.sent_at.is_not(None))
-        .where(outbox.c.sent_at >= exposures.c.time, ~ended.exists())
-        .group_by(exposures.c.id)
-        .subquery()
-    )
-    # An opt-out, a keyword or a reaction is ignored by the assistant, and is no reply.
-    replied = select(func.min(inbox.c.time)).where(
-        inbox.c.driver_id == exposures.c.driver_id, inbox.c.time > sent.c.start
-    )
-    replied = replied.where(inbox.c.text.is_not(None), inbox.c.status != "ignored").scalar_subquery()
-    measures = [sent.c[key] for key in ("start", *TONE)]
-    joined = select(exposures, *measures, replied.label("replied_at")).join(sent, sent.c.id == exposures.c.id)
-    return joined.order_by(exposures.c.id)
-
-
-def _by_driver(connection: Connection, name: str, table: Table, kind: type) -> dict[str, list[Any]]:
-    theirs = table.c.driver_id.in_(select(exposures.c.driver_id).filter_by(experiment=name))
-    columns = [table.c[field.name] for field in fields(kind)[:3]]  # the step, the result and the time
-    entries = defaultdict(list)
-    for driver_id, *values in connection.execute(
-        select(table.c.driver_id, *columns).where(theirs).order_by(table.c.id)
-    ):
-        entries[driver_id].append(kind(*values))
-    return entries
-
-
-def _outcomes(row: Any, said: list[Answer], found: list[Verification], settings: Settings) -> dict[str, float]:
+def _outcomes(
+    row: experiments.Exposed, said: list[Answer], found: list[Verification], settings: Settings
+) -> dict[str, float]:
     def end_of(outcome: str) -> datetime:
         return row.start + timedelta(seconds=OUTCOMES[outcome].window)
 
@@ -124,5 +85,5 @@ def _outcomes(row: Any, said: list[Answer], found: list[Verification], settings:
     return {
         **{outcome: time is not None and time <= end_of(outcome) for outcome, time in times.items()},
         "steps": steps_done(end_of("steps")) - steps_done(row.start),
-        **{key: row[key] for key in TONE},
+        **{key: getattr(row, key) for key in TONE},
     }

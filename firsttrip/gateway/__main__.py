@@ -5,8 +5,8 @@ import sys
 
 from firsttrip.gateway.app import create_app
 from firsttrip.gateway.backends import Addresses
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import Store
+from firsttrip.project.project import Project
+from firsttrip.store.database import Store
 
 logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
 host, port, actions_url, nlg_url, *rasa_urls = sys.argv[1:]

@@ -7,14 +7,13 @@ from typing import Any
 
 from sanic import Blueprint, Request, response
 from sanic.exceptions import NotFound, Unauthorized
-from sqlalchemy.engine import Connection
 
-from firsttrip.desk import queue
+from firsttrip.desk import company
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.limits import Limit, address
-from firsttrip.messaging import company, contacts
-from firsttrip.onboarding.settings import Settings
-from firsttrip.onboarding.store import load_driver
+from firsttrip.project.settings import Settings
+from firsttrip.store import Connection, contacts, queue
+from firsttrip.store.drivers import load_driver
 
 blueprint = Blueprint("api", url_prefix="/api")
 

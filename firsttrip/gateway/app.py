@@ -2,30 +2,31 @@
 
 import asyncio
 import json
+from dataclasses import asdict
+from functools import partial
 
 from sanic import Request, Sanic, response
 from sanic.exceptions import SanicException
-from sqlalchemy import select
-from sqlalchemy.exc import IntegrityError
 
+from firsttrip.desk.company import Conflict
 from firsttrip.errors import InputError, TooMany
 from firsttrip.gateway import DRAIN_SECONDS, api, chat, login, site, staff, webhooks
 from firsttrip.gateway.backends import Addresses, Backends
-from firsttrip.gateway.context import DATABASE_DOWN, Context
+from firsttrip.gateway.context import Context
 from firsttrip.gateway.intake import Intake
 from firsttrip.gateway.sending import Sender
 from firsttrip.gateway.turns import Turns
-from firsttrip.messaging import nudges
-from firsttrip.messaging.company import Conflict
-from firsttrip.messaging.twilio import Account, Twilio
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import Store
+from firsttrip.project.project import Project
+from firsttrip.sms import nudges
+from firsttrip.sms.twilio import Account, Twilio
+from firsttrip.store import DATABASE_DOWN, IntegrityError
+from firsttrip.store.database import Store, is_up
 
 MAX_REQUEST_BYTES = 100_000
 
 
 def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:
-    app = Sanic("firsttrip_gateway", dumps=json.dumps)
+    app = Sanic("firsttrip_gateway", dumps=partial(json.dumps, default=asdict))
     app.config.update(REQUEST_MAX_SIZE=MAX_REQUEST_BYTES, GRACEFUL_SHUTDOWN_TIMEOUT=2)
     app.config.update(PROXIES_COUNT=project.settings.web.proxies or None, RESPONSE_TIMEOUT=300)  # for slow uploads
     app.blueprint([part.blueprint for part in (webhooks, api, chat, login, staff, site)])
@@ -52,7 +53,7 @@ def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:
     @app.get("/health")
     async def health(_: Request) -> response.HTTPResponse:
         try:
-            database = await asyncio.wait_for(context.transact(lambda c: c.scalar(select(1)) == 1), 3)
+            database = await asyncio.wait_for(context.transact(is_up), 3)
         except (*DATABASE_DOWN, asyncio.TimeoutError):
             database = False
         parts = {
@@ -60,7 +61,7 @@ def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:
             "rasa": bool(app.ctx.backends.healthy_rasas),
             "actions": app.ctx.backends.actions_healthy,
         }
-        states = {name: "up" if is_up else "down" for name, is_up in parts.items()}
+        states = {name: "up" if works else "down" for name, works in parts.items()}
         return response.json(states | {"sms": "on" if app.ctx.account else "off"}, 200 if all(parts.values()) else 503)
 
     @app.exception(SanicException, InputError, IntegrityError, *DATABASE_DOWN)

@@ -9,6 +9,7 @@ from typing import Any
 import aiohttp
 
 from firsttrip.nlg import client
+from firsttrip.sms.joining import Said
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,17 @@ class Addresses:
     actions: str
     nlg: str
     rasas: Sequence[str]
+
+
+@dataclass(frozen=True)
+class RasaTurn:
+    """`onboarding_only` keeps the turn from the project's own rules and forms."""
+
+    sender: str
+    text: str
+    channel: str
+    metadata: dict[str, Any]
+    onboarding_only: bool
 
 
 class NotReady(Exception):
@@ -39,14 +51,14 @@ class Backends:
         )
         self.healthy_rasas = [url for url, up in zip(urls, rasas, strict=True) if up]
 
-    async def take_turn(self, turn: dict[str, Any]) -> list[dict[str, Any]]:
+    async def take_turn(self, turn: RasaTurn) -> list[Said]:
         urls = self.healthy_rasas or self._addresses.rasas
-        url = urls[zlib.crc32(turn["sender"].encode()) % len(urls)]
-        async with self._session.post(f"{url}/webhooks/gateway/turn", json=turn) as response:
+        url = urls[zlib.crc32(turn.sender.encode()) % len(urls)]
+        async with self._session.post(f"{url}/webhooks/gateway/turn", json=vars(turn)) as response:
             if response.status == 503:
                 raise NotReady
             response.raise_for_status()
-            return await response.json()
+            return [Said(**text) for text in await response.json()]
 
     async def word(self, request: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         return await client.word(f"{self._addresses.nlg}/nlg", request)

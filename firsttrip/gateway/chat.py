@@ -12,7 +12,9 @@ from sanic.exceptions import InvalidUsage, PayloadTooLarge, Unauthorized
 
 from firsttrip.gateway.bodies import check, read_body
 from firsttrip.gateway.limits import Limit, address
-from firsttrip.messaging import contacts, keywords, uploads, web_chat
+from firsttrip.sms import keywords
+from firsttrip.store import contacts
+from firsttrip.web import chat, uploads
 
 blueprint = Blueprint("chat", url_prefix="/chat")
 
@@ -48,7 +50,7 @@ async def state(request: Request) -> response.HTTPResponse:
     context, driver_id = request.app.ctx.context, _driver(request, _READS, _READS_BY_ADDRESS)
 
     async def current() -> dict[str, object]:
-        found = await context.transact(web_chat.state, context.project.settings, driver_id)
+        found = await context.transact(chat.state, context.project.settings, driver_id)
         return found | {"version": str(zlib.crc32(json.dumps(found).encode()))}
 
     change, found = context.next_change(driver_id), await current()
@@ -61,7 +63,7 @@ async def state(request: Request) -> response.HTTPResponse:
 
 @blueprint.post("/messages")
 async def message(request: Request) -> response.HTTPResponse:
-    driver_id, sent = _driver(request, _MESSAGES, _MESSAGES_BY_ADDRESS), read_body(request, web_chat.Sent)
+    driver_id, sent = _driver(request, _MESSAGES, _MESSAGES_BY_ADDRESS), read_body(request, chat.Sent)
     if not sent.text.strip():
         raise InvalidUsage("text: the message is empty")
     return await _receive(request, driver_id, sent, [])
@@ -71,7 +73,7 @@ async def message(request: Request) -> response.HTTPResponse:
 async def photo(request: Request) -> response.HTTPResponse:
     """The body is the file. `id`, `seen` and a caption in `text` are in the query."""
     driver_id = _driver(request, _UPLOADS, _UPLOADS_BY_ADDRESS)
-    sent, content = check(dict(request.query_args), web_chat.Sent), bytearray()
+    sent, content = check(dict(request.query_args), chat.Sent), bytearray()
     while chunk := await request.stream.read():
         content += chunk
         if len(content) > uploads.MAX_BYTES:
@@ -90,12 +92,12 @@ def _driver(request: Request, by_driver: Limit, by_address: Limit) -> str:
 
 
 async def _receive(
-    request: Request, driver_id: str, sent: web_chat.Sent, media: list[dict[str, str]]
+    request: Request, driver_id: str, sent: chat.Sent, media: list[dict[str, str]]
 ) -> response.HTTPResponse:
     context = request.app.ctx.context
     contact = await context.transact(lambda connection: contacts.find(connection, driver_id=driver_id))
     gets_texts = bool(contact and contact.phone and not media)
     stops = gets_texts and await asyncio.to_thread(keywords.stops, sent.text)
-    await context.transact(web_chat.receive, context.project, driver_id, sent, media, stops)
+    await context.transact(chat.receive, context.project, driver_id, sent, media, stops)
     context.wake(driver_id)
     return response.json({"id": sent.id}, 202)

@@ -9,16 +9,13 @@ from contextlib import suppress
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from sqlalchemy.exc import InterfaceError, OperationalError
-
-from firsttrip.messaging.tokens import Tokens
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import Store
+from firsttrip.project.project import Project
 from firsttrip.social import SocialScorer
+from firsttrip.store import DATABASE_DOWN
+from firsttrip.store.database import Store
+from firsttrip.web.tokens import Tokens
 
 Result = TypeVar("Result")
-
-DATABASE_DOWN = (OperationalError, InterfaceError)
 
 logger = logging.getLogger("firsttrip.gateway")
 
@@ -39,7 +36,7 @@ class Context:
         """Call `work(connection, *arguments)` in a transaction, off the event loop."""
 
         def run() -> Result:
-            with self.store.engine.begin() as connection:
+            with self.store.transaction() as connection:
                 return work(connection, *arguments)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)

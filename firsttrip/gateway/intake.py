@@ -6,15 +6,12 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
-from sqlalchemy.engine import Connection
-
 from firsttrip.clock import now
-from firsttrip.gateway.context import DATABASE_DOWN, Context, logger
-from firsttrip.messaging import inbox, keywords, outbox
-from firsttrip.messaging.schema import cursors
-from firsttrip.messaging.spool import Spool
-from firsttrip.messaging.twilio import OutcomeUnknown, Twilio, created_at
+from firsttrip.gateway.context import Context, logger
+from firsttrip.sms import incoming, keywords, outgoing
+from firsttrip.sms.spool import Spool
+from firsttrip.sms.twilio import OutcomeUnknown, Twilio, created_at
+from firsttrip.store import DATABASE_DOWN, Connection, inbox
 
 _OVERLAP = timedelta(minutes=5)  # a message can appear in the list some time after its date
 _TRIES_BEFORE_GOING_ON = 4
@@ -60,23 +57,21 @@ class Intake:
 
     async def catch_up(self) -> None:
         started = now()
-        first, last = await self._context.transact(_cursors, started)
+        first, last = await self._context.transact(inbox.listed_between, started)
         try:
             listed = [m async for m in self._twilio.messages(self._twilio.number, max(first, last - _OVERLAP), True)]
             inbound = [message for message in reversed(listed) if message["direction"] == "inbound"]
             for message in sorted(await self._context.transact(_unknown, inbound), key=created_at):
                 media = await self._twilio.media(message["sid"]) if int(message.get("num_media") or 0) else []
-                text = inbox.Inbound(message["sid"], message["from"], message["body"] or "", created_at(message), media)
-                await self._context.transact(inbox.receive, self._context.project, text)
+                text = incoming.Text(message["sid"], message["from"], message["body"] or "", created_at(message), media)
+                await self._context.transact(incoming.receive, self._context.project, text)
         except OutcomeUnknown as error:
             self._failures += 1
             if self._failures < _TRIES_BEFORE_GOING_ON:
                 raise
             logger.warning("Could not read Twilio's list of messages (%s).", error)
             return
-        await self._context.transact(
-            lambda c: c.execute(cursors.update().filter_by(name="listed").values(time=started))
-        )
+        await self._context.transact(inbox.set_listed, started)
         self._listed = True
         self._context.wake()
 
@@ -86,24 +81,15 @@ class Intake:
             record["time"] = datetime.fromisoformat(record["time"])
             if "row_id" in record:
                 details = [record[key] for key in ("row_id", "sid", "status", "error", "time")]
-                await self._context.transact(outbox.record_outcome, self._context.project, *details)
+                await self._context.transact(outgoing.record_outcome, self._context.project, *details)
             else:
-                await self._context.transact(inbox.receive, self._context.project, inbox.Inbound(**record))
+                await self._context.transact(incoming.receive, self._context.project, incoming.Text(**record))
         except (ValueError, KeyError, TypeError) as error:
             logger.error("Set %s aside, because storing it raised %s.", path, type(error).__name__)
             path.replace(path.with_suffix(".unreadable"))
             return
         self._stops.pop(record["sid"], None)
         path.unlink(missing_ok=True)
-
-
-def _cursors(connection: Connection, time: datetime) -> tuple[datetime, datetime]:
-    """When the gateway first ran, before which the number's texts are not ours, and when it last caught up."""
-    times = dict(connection.execute(select(cursors)).all())
-    if not times:
-        times = dict.fromkeys(["first run", "listed"], time.replace(microsecond=0))
-        connection.execute(cursors.insert(), [{"name": name, "time": value} for name, value in times.items()])
-    return times["first run"], times["listed"]
 
 
 def _unknown(connection: Connection, messages: list[dict[str, Any]]) -> list[dict[str, Any]]:

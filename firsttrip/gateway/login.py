@@ -61,6 +61,6 @@ def _require_own_origin(request: Request) -> None:
 
 
 def _with_cookie(request: Request, value: str, seconds: int) -> response.HTTPResponse:
-    secure = "; Secure" * request.headers["origin"].startswith("https:")
+    secure = "; Secure" if request.headers["origin"].startswith("https:") else ""
     cookie = f"{_COOKIE}={value}; Max-Age={seconds}; Path=/staff; HttpOnly; SameSite=Strict{secure}"
     return response.json({}, headers={"Set-Cookie": cookie})

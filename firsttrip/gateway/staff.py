@@ -7,17 +7,17 @@ from typing import Any
 from pydantic import BaseModel
 from sanic import Blueprint, Request, response
 from sanic.exceptions import NotFound, SanicException
-from sqlalchemy.engine import Connection
 
-from firsttrip.desk import actions, corrections, queue, suggestions, view
+from firsttrip.desk import actions, corrections, suggestions, view
 from firsttrip.errors import InputError
 from firsttrip.gateway.api import find_contact
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.login import require_login
-from firsttrip.messaging import uploads
-from firsttrip.messaging.twilio import OutcomeUnknown
 from firsttrip.nlg.client import NotWorded
-from firsttrip.onboarding.store import load_driver
+from firsttrip.sms.twilio import OutcomeUnknown
+from firsttrip.store import Connection, queue
+from firsttrip.store.drivers import load_driver
+from firsttrip.web import uploads
 
 blueprint = Blueprint("staff", url_prefix="/staff/api")
 blueprint.middleware("request")(require_login)

@@ -5,9 +5,9 @@ from typing import Any
 
 import aiohttp
 
-from firsttrip.intents.clauses import LONGEST_MESSAGE
-from firsttrip.responses import Variation, may_reword
+from firsttrip.project.responses import Variation, may_reword
 from firsttrip.social import guard
+from firsttrip.text.segments import LONGEST_MESSAGE
 
 _TIMEOUT = aiohttp.ClientTimeout(2.0)
 
@@ -20,7 +20,7 @@ def request(
     response: str, approved: Variation, arguments: dict[str, Any], message: str, previous: str, opens: bool = True
 ) -> dict[str, Any]:
     """`previous` is the bot's latest run of texts, and `opens` says that the user has spoken since."""
-    events = [{"event": "bot", "text": previous}] + [{"event": "user"}] * opens
+    events = [{"event": "bot", "text": previous}] + ([{"event": "user"}] if opens else [])
     return {
         "response": response,
         "approved": {"text": approved["text"], "metadata": approved.get("metadata")},

@@ -3,12 +3,12 @@
 from html import escape
 from itertools import product
 
-from firsttrip.onboarding.project import Project
-from firsttrip.progress import track
-from firsttrip.responses import Variation, fill, may_reword
+from firsttrip.files.progress import track
+from firsttrip.project.project import Project
+from firsttrip.project.responses import Variation, fill, may_reword
 from firsttrip.social import ReplyGenerator
 from firsttrip.social.phrases import phrases
-from firsttrip.social.situation import Turn
+from firsttrip.social.situation import Placement
 
 GRID = tuple(product((0.2, 0.6, 0.95), (0.0, 0.25, 0.5)))
 
@@ -64,7 +64,7 @@ def _section(
     heading = f"<h2>{escape(name + only)}</h2><p>{escape(content)}</p>"
     if not may_reword(variation):
         return heading + "<p><em>Never reworded.</em></p>"
-    turn = Turn(news=(variation.get("metadata") or {}).get("news"))
+    turn = Placement(news=(variation.get("metadata") or {}).get("news"))
     rows = ""
     for politeness, positivity in levels:
         reply = generator.reply_in_turn(content, politeness, positivity, turn, seed)

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, StrictStr, ValidationError
 
-from firsttrip.levels import Levels
-from firsttrip.responses import Responses, Variation, fill
-from firsttrip.social.situation import Turn
+from firsttrip.project.levels import Levels
+from firsttrip.project.responses import Responses, Variation, fill
+from firsttrip.social.situation import Placement
 
 
 class BadRequest(Exception):
@@ -68,7 +68,7 @@ class _Body(BaseModel):
 class WordingRequest:
     approved: Variation
     levels: Levels
-    turn: Turn
+    turn: Placement
 
 
 def parse(raw: bytes, responses: Responses, levels: Levels) -> WordingRequest:
@@ -88,7 +88,7 @@ def parse(raw: bytes, responses: Responses, levels: Levels) -> WordingRequest:
     if "place" not in body.arguments.__fields_set__:  # Rasa does not say whether more is to come
         place["opens"] = kinds[-1:] != ["bot"]
     news = (approved.get("metadata") or {}).get("news")
-    turn = Turn(_text(body.tracker.latest_message.text), _text(previous), news=news, **place)
+    turn = Placement(_text(body.tracker.latest_message.text), _text(previous), news=news, **place)
     chosen = body.arguments.dict(include={"politeness", "positivity"}, exclude_none=True)
     return WordingRequest({**approved, "text": _text(approved.get("text"))}, levels.copy(update=chosen), turn)
 

@@ -9,9 +9,9 @@ from typing import Any
 from sanic import Request, Sanic, response
 from sanic.exceptions import SanicException
 
-from firsttrip.levels import Levels
 from firsttrip.nlg.request import BadRequest, WordingRequest, parse
-from firsttrip.responses import Responses, may_reword
+from firsttrip.project.levels import Levels
+from firsttrip.project.responses import Responses, may_reword
 from firsttrip.social import Reply, ReplyGenerator
 
 MAX_REQUEST_BYTES = 10_000_000  # Rasa's own requests carry every event: about 2 KB a turn

@@ -10,7 +10,7 @@ from multiprocessing import get_context
 import numpy as np
 
 from firsttrip.errors import InputError
-from firsttrip.progress import track
+from firsttrip.files.progress import track
 from firsttrip.social.scores import SocialScorer
 
 _CHUNK = 2000

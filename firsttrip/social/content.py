@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from firsttrip.sentences import split_sentences
 from firsttrip.social.phrases import COPY, Phrase
+from firsttrip.text.sentences import split_sentences
 
 _ENDS_IN_ADDRESS = re.compile(r"(?:\w[./@]\w\S*|\.\w)[.?!]?$")
 _GOES_ON_LIKE_A_SUBJECT = re.compile(r"['’]s| (?:will|is|has|was|can|called|said|says|needs)\b")

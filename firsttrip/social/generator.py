@@ -12,13 +12,13 @@ import numpy as np
 
 from firsttrip import paths
 from firsttrip.errors import InputError
-from firsttrip.neural.served import ServedModel, open_session, softmax
+from firsttrip.inference.model import ServedModel, open_session, softmax
 from firsttrip.social import content as contents
 from firsttrip.social import decoding, guard
 from firsttrip.social.phrases import ACTS, COPY, Phrase
 from firsttrip.social.politeness import PolitenessModel
 from firsttrip.social.positivity import cheer, positivity
-from firsttrip.social.situation import MOODS, NEWS, Situation, Slot, Turn, slots
+from firsttrip.social.situation import MOODS, NEWS, Placement, Situation, Slot, slots
 
 LONGEST_CONTENT = 1600  # characters, as in one SMS; a longer content goes out as approved
 MOST_SENTENCES = 20
@@ -57,9 +57,11 @@ class ReplyGenerator:
 
     def reply(self, content: str, politeness: float, positivity: float, message: str = "", *, seed: int = 0) -> Reply:
         """`message` is the driver's. It steers the choice of wording, and none of it can get into the reply."""
-        return self.reply_in_turn(content, politeness, positivity, Turn(message), seed)
+        return self.reply_in_turn(content, politeness, positivity, Placement(message), seed)
 
-    def reply_in_turn(self, content: str, politeness: float, positivity: float, turn: Turn, seed: int = 0) -> Reply:
+    def reply_in_turn(
+        self, content: str, politeness: float, positivity: float, turn: Placement, seed: int = 0
+    ) -> Reply:
         for name, level in (("politeness", politeness), ("positivity", positivity)):
             if not 0 <= level <= 1:
                 raise InputError(f"{name} must be from 0 to 1, not {level}.")
@@ -74,7 +76,7 @@ class ReplyGenerator:
     def _scored(self, text: str, source: str) -> Reply:
         return Reply(text, round(self._politeness(text), 4), positivity(text), source)
 
-    def _ranked(self, content: str, target: np.ndarray, turn: Turn, seed: int) -> list[str]:
+    def _ranked(self, content: str, target: np.ndarray, turn: Placement, seed: int) -> list[str]:
         if len(content) > LONGEST_CONTENT or not _looks_english(content):
             return []
         sentences = contents.parse(content)

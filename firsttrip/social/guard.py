@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
-from firsttrip.segments import count_segments, is_gsm7
-from firsttrip.sentences import split_sentences
 from firsttrip.social.phrases import COPY, phrases
+from firsttrip.text.segments import count_segments, is_gsm7
+from firsttrip.text.sentences import split_sentences
 
 
 def fault(content: str, text: str) -> str | None:

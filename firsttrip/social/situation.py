@@ -33,7 +33,7 @@ _SAYS_GOODBYE = re.compile(r"\b(?:bye|goodbye|good luck|have an? \w+ day)\b", re
 
 
 @dataclass(frozen=True)
-class Turn:
+class Placement:
     """Where a reply stands in the conversation.
 
     `opens` and `closes` say whether it is the first and the last text of the assistant's turn. `asks` says that the
@@ -67,7 +67,9 @@ class Slot:
     optional: bool = False
 
 
-def slots(sentences: Sequence[Sentence], situation: Situation, turn: Turn, common_words: Collection[str]) -> list[Slot]:
+def slots(
+    sentences: Sequence[Sentence], situation: Situation, turn: Placement, common_words: Collection[str]
+) -> list[Slot]:
     """The opening, one slot to a sentence, and the closing."""
     content = " ".join(sentence.text for sentence in sentences)
     acts = [_act(sentence, odds) for sentence, odds in zip(sentences, situation.acts, strict=True)]
@@ -81,7 +83,7 @@ def slots(sentences: Sequence[Sentence], situation: Situation, turn: Turn, commo
     openings = at("opening") if turn.opens and not _MUST_COME_FIRST.match(content) else ()
     may_close = turn.closes and not turn.asks and "?" not in content and not _SAYS_GOODBYE.search(content)
     frames = [
-        Slot((Phrase(COPY + (".?"[act == "question"]), act), *_frames(sentence, act, at(act), common_words)))
+        Slot((Phrase(COPY + ("?" if act == "question" else "."), act), *_frames(sentence, act, at(act), common_words)))
         for sentence, act in zip(sentences, acts, strict=True)
     ]
     # Bad news usually leads, and "Unfortunately" must not land on the advice that follows it.
@@ -101,7 +103,7 @@ def _act(sentence: Sentence, odds: dict[str, float]) -> str:
     return act if odds[act] >= 0.9 and act != "question" else "unsure"
 
 
-def _conditions(content: str, first: str, acts: Sequence[str], situation: Situation, turn: Turn) -> set[str]:
+def _conditions(content: str, first: str, acts: Sequence[str], situation: Situation, turn: Placement) -> set[str]:
     news = {name: float(name == turn.news) for name in NEWS} if turn.news else situation.news
     mood = situation.mood if turn.message.strip() else dict.fromkeys(MOODS, 0.0)
     grim = turn.sombre or vader().polarity_scores(turn.message)["compound"] <= _GRIM

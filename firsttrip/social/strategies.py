@@ -2,9 +2,9 @@
 
 import re
 
-from firsttrip.sentences import split_sentences
 from firsttrip.social.positivity import vader
 from firsttrip.social.tagging import tokenise
+from firsttrip.text.sentences import split_sentences
 
 # Each is searched in a sentence's lower-case tokens, joined by spaces.
 _PATTERNS = {

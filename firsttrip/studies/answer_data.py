@@ -4,10 +4,10 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from firsttrip.corpora import circa, dailydialog, friends_qia, meld, swda_ia, twitter_yn
-from firsttrip.yesno import distant
-from firsttrip.yesno.pairs import Pair
-from firsttrip.yesno.plain import plain
+from firsttrip.text.plain import plain
+from firsttrip.training import distant
+from firsttrip.training.corpora import circa, dailydialog, friends_qia, meld, swda_ia, twitter_yn
+from firsttrip.training.pairs import Pair
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from firsttrip.neural.loop import Schedule
-from firsttrip.neural.transformer import Transformer
-from firsttrip.progress import console
+from firsttrip.files.progress import console
 from firsttrip.studies.answer_data import AnswerData
-from firsttrip.yesno import distant
-from firsttrip.yesno.blending import Blend
-from firsttrip.yesno.pairs import LABELS, Pair
+from firsttrip.training import distant
+from firsttrip.training.blending import Blend
+from firsttrip.training.loop import Schedule
+from firsttrip.training.pairs import LABELS, Pair
+from firsttrip.training.transformer import Transformer
 
 GOLD_SETS = (("Circa",), ("SWDA-IA",), ("Circa", "SWDA-IA"))
 NEW_DOMAINS = ("Friends", "Twitter")

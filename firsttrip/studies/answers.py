@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from firsttrip.markdown_table import Table
+from firsttrip.files.markdown_table import Table
 from firsttrip.studies import answer_data, answer_runs
 from firsttrip.studies.answer_data import AnswerData
 from firsttrip.studies.answer_runs import GOLD_SETS, NEW_DOMAINS, Predictions, Run, Settings
-from firsttrip.yesno import metrics, rules
-from firsttrip.yesno.pairs import LABELS, Pair
+from firsttrip.training import metrics
+from firsttrip.training.pairs import LABELS, Pair
+from firsttrip.yesno import rules
 
 # The paper's F1 on Circa and SWDA-IA, by gold set: gold only, merged with all, blended with all.
 _PAPER = {
@@ -82,7 +83,7 @@ def _table_4(results: Results, data: AnswerData, settings: Settings) -> Table:
         chosen = _chosen(results, data, test, gold, test if extra == "in-domain" else extra, blended)
         true, predicted = _true(data.test[test]), results[chosen]["test"][test]
         differs = metrics.mcnemar(true, predicted, results[Run(gold)]["test"][test]) < 0.05
-        return f"{metrics.weighted_f1(true, predicted):.2f}{'*' * differs}"
+        return f"{metrics.weighted_f1(true, predicted):.2f}{'*' if differs else ''}"
 
     majority = [f"{metrics.score(true, true).majority_f1:.2f}" for true in map(_true, data.test.values())]
     rows = [["majority", "", *majority, "0.43, 0.32"]]
@@ -90,7 +91,9 @@ def _table_4(results: Results, data: AnswerData, settings: Settings) -> Table:
     for how, extra in blocks:
         for gold, paper in zip(GOLD_SETS, _PAPER[how], strict=True):
             cells = [cell(test, gold, extra, how == "blended") for test in data.test]
-            rows.append([f"{how}, {extra}" if extra else how, " + ".join(gold), *cells, paper * (extra != "in-domain")])
+            rows.append(
+                [f"{how}, {extra}" if extra else how, " + ".join(gold), *cells, "" if extra == "in-domain" else paper]
+            )
     sizes = ", ".join(f"{name} {len(pairs):,}" for name, pairs in data.distant.items())
     note = (
         f"{settings.encoder} ({settings.layers or 'all'} layers, {settings.max_tokens} tokens, "

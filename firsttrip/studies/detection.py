@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from firsttrip.corpora import mrda, swda
-from firsttrip.markdown_table import Table
-from firsttrip.progress import track
-from firsttrip.yesno import QuestionDetector, metrics, rules
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.progress import track
+from firsttrip.training import metrics
+from firsttrip.training.corpora import mrda, swda
+from firsttrip.yesno import QuestionDetector, rules
 
 Detect = Callable[[Sequence[str]], list[bool]]
 Labelled = Sequence[tuple[str, bool]]

@@ -10,10 +10,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from firsttrip.errors import InputError
-from firsttrip.levels import TONE
-from firsttrip.markdown_table import Table
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.times import DAY
+from firsttrip.project.levels import TONE
 from firsttrip.studies.regression import Term, regress, standardise
-from firsttrip.times import DAY
 
 CAVEAT = (
     "These are associations. Earlier driver messages are a lagged outcome, so that coefficient is biased. The paper's "

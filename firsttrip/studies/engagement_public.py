@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from firsttrip.corpora import persuasion, twcs
-from firsttrip.levels import TONE
-from firsttrip.markdown_table import Table
+from firsttrip.files.markdown_table import Table
+from firsttrip.project.levels import TONE
 from firsttrip.studies import engagement
 from firsttrip.studies.engagement_variables import Score, variables
 from firsttrip.studies.regression import regress, standardise
+from firsttrip.training.corpora import persuasion, twcs
 
 
 def spotify(corpora: Path, score: Score) -> engagement.Study:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from firsttrip.corpora.log import Log
 from firsttrip.errors import InputError
-from firsttrip.times import DAY
+from firsttrip.files.log import Log
+from firsttrip.files.times import DAY
 
 Score = Callable[[Sequence[str]], np.ndarray]
 

@@ -5,21 +5,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
+from gensim.models import KeyedVectors
 from nltk.tokenize.treebank import TreebankWordDetokenizer
 from sacrebleu.metrics import BLEU
 from safetensors.numpy import load_file, save_file
 from scipy import stats
 
 from firsttrip.errors import InputError
-from firsttrip.levels import TONE
-from firsttrip.markdown_table import Table
-from firsttrip.neural.loop import Schedule
-from firsttrip.progress import console
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.progress import console
+from firsttrip.project.levels import TONE
 from firsttrip.social import SocialScorer
-from firsttrip.social.paper_model import PaperModel
 from firsttrip.studies import generation_data, ratings
 from firsttrip.studies.generation_data import Part
+from firsttrip.training import word_vectors
+from firsttrip.training.loop import Schedule
+from firsttrip.training.paper_model import PaperModel
 
 _PAPER_TABLE_2 = {"Lexical": "3.17, 0.689", "Lexical + Social": "9.89, 0.750", "Lexical + Social, mean scores": ""}
 _PAPER_TABLE_3 = ("0.601, 0.737, +22.7%", "0.147, 0.259, +76.6%")
@@ -44,7 +45,7 @@ def run(corpora: Path, log: Path | None, pairs: int, epochs: int, vectors: Path 
     enhanced = [_texts(with_social.generate(test.messages, social["test"] + rise)) for rise in rises]
     for feature, texts in zip(TONE, enhanced, strict=True):
         ratings.write_sheets(folder, feature, _texts(test.messages), unenhanced, texts)
-    words = given or Word2Vec(train.messages + train.replies, vector_size=100, min_count=2, workers=1, seed=0).wv
+    words = given or word_vectors.fit(train.messages + train.replies)
     sizes = ", ".join(f"{len(part.messages):,} {name}" for name, part in parts.items())
     note = f"Pairs: {sizes}. Word vectors: {vectors.name if vectors else 'trained on the training pairs'}."
     return [_table_2(generated, test.replies, words, note), _table_3(unenhanced, enhanced)]

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from firsttrip.corpora import log, shippable
-from firsttrip.corpora.dialogue import Dialogue, Exchange, agent_replies
 from firsttrip.errors import InputError
-from firsttrip.progress import track
+from firsttrip.files.progress import track
 from firsttrip.social import SocialScorer
 from firsttrip.social.tagging import tokenise
+from firsttrip.training.corpora import log, shippable
+from firsttrip.training.corpora.dialogue import Dialogue, Exchange, agent_replies
 
 _FEWEST_DIALOGUES = 20
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from firsttrip.markdown_table import Table
-from firsttrip.neural.served import ServedModel
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.progress import track
+from firsttrip.inference.model import ServedModel
 from firsttrip.nlg.preview import GRID
-from firsttrip.progress import track
-from firsttrip.social import ReplyGenerator, wordings
+from firsttrip.social import ReplyGenerator
 from firsttrip.social.phrases import phrases
 from firsttrip.social.positivity import cheer
+from firsttrip.training import wordings
 
 
 def run(generator: ReplyGenerator, judge: Path | None, split: str, replies_file: Path | None) -> list[Table]:

@@ -1,21 +1,20 @@
 """How well a project's NLU examples let it answer common questions, and decline the rest."""
 
 from firsttrip import paths
-from firsttrip.intents.classifier import IntentClassifier
-from firsttrip.intents.clauses import ClauseReader
-from firsttrip.intents.examples import read_examples
-from firsttrip.markdown_table import Table
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.questions import lead_for
-from firsttrip.tables import read_table
+from firsttrip.dialogue.questions import lead_for
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.tables import read_table
+from firsttrip.project.project import Project
+from firsttrip.text.plain import plain
+from firsttrip.training.intents import fit, read_examples
+from firsttrip.training.metrics import share
+from firsttrip.understanding.clauses import ClauseReader
 from firsttrip.yesno import QuestionDetector
-from firsttrip.yesno.metrics import share
-from firsttrip.yesno.plain import plain
 
 
 def run(project: Project, split: str) -> list[Table]:
     texts, intents = read_examples(project.folder / "data")
-    reader, trained = ClauseReader(IntentClassifier.fit(texts, intents)), set(map(plain, texts))
+    reader, trained = ClauseReader(fit(texts, intents)), set(map(plain, texts))
     interpreter, detector = project.interpreter(), QuestionDetector()
     facts = project.settings.facts_in(next(iter(project.settings.cities)))
     outcomes: dict[str, list[bool]] = {}

@@ -5,12 +5,13 @@ from pathlib import Path
 from sklearn.metrics import cohen_kappa_score
 
 from firsttrip import paths
-from firsttrip.corpora import circa, friends_qia, swda_ia
-from firsttrip.markdown_table import Table
-from firsttrip.progress import track
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.progress import track
 from firsttrip.studies.answers import error_table
-from firsttrip.yesno import AnswerInterpreter, metrics
-from firsttrip.yesno.pairs import LABELS, held_out, read_pairs, written_for_training
+from firsttrip.training import metrics
+from firsttrip.training.corpora import circa, friends_qia, swda_ia
+from firsttrip.training.pairs import LABELS, held_out, read_pairs, written_for_training
+from firsttrip.yesno import AnswerInterpreter
 
 
 def run(interpreter: AnswerInterpreter, corpora: Path | None, split: str) -> list[Table]:

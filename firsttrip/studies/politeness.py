@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from firsttrip.corpora.politeness import DOMAINS, Request, read
-from firsttrip.markdown_table import Table
-from firsttrip.neural.served import ServedModel
-from firsttrip.social import SocialScorer, judge, train_politeness
-from firsttrip.yesno.metrics import Estimate, share
+from firsttrip.files.markdown_table import Table
+from firsttrip.inference.model import ServedModel
+from firsttrip.social import SocialScorer
+from firsttrip.training import judge
+from firsttrip.training import politeness as train_politeness
+from firsttrip.training.corpora.politeness import DOMAINS, Request, read
+from firsttrip.training.metrics import Estimate, share
 
 FitAndScore = Callable[[Sequence[Request], Sequence[str]], np.ndarray]
 

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from firsttrip.corpora import dailydialog, meld, mrda, multiwoz, persuasion, star, swda, taskmaster
-from firsttrip.corpora.dialogue import Dialogue
-from firsttrip.markdown_table import Table
-from firsttrip.neural.loop import Schedule
-from firsttrip.progress import console
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.progress import console
 from firsttrip.studies.detection import Detect, by_rule, gold_acts, score_table, shipped_detector
-from firsttrip.yesno import distant, rules, train_detector
+from firsttrip.training import detector as train_detector
+from firsttrip.training import distant
+from firsttrip.training.corpora import dailydialog, meld, mrda, multiwoz, persuasion, star, swda, taskmaster
+from firsttrip.training.corpora.dialogue import Dialogue
+from firsttrip.training.loop import Schedule
+from firsttrip.yesno import rules
 
 _PAPER = {
     "SWDA": "122k, 1.8k, 3.7k",

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.stats import chi2_contingency
 
 from firsttrip.errors import InputError
-from firsttrip.markdown_table import Table
-from firsttrip.tables import as_text_cell, read_table
+from firsttrip.files.markdown_table import Table
+from firsttrip.files.tables import as_text_cell, read_table
 
 _ITEMS = 200
 _ADJECTIVES = {"politeness": "polite", "positivity": "positive"}

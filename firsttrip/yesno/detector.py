@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firsttrip import paths
-from firsttrip.neural.served import ServedModel
-from firsttrip.sentences import split_sentences
+from firsttrip.inference.model import ServedModel
+from firsttrip.text.sentences import split_sentences
 
 LABELS = ("other", "question")
 

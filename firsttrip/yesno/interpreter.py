@@ -5,10 +5,10 @@ from pathlib import Path
 
 from firsttrip import paths
 from firsttrip.errors import InputError
-from firsttrip.neural.served import ServedModel
-from firsttrip.yesno.pairs import LABELS
-from firsttrip.yesno.plain import plain_pair
+from firsttrip.inference.model import ServedModel
+from firsttrip.text.plain import plain_pair
 
+LABELS = ("yes", "no", "middle")
 THRESHOLD = 0.95
 
 

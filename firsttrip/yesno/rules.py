@@ -2,7 +2,7 @@
 
 import re
 
-from firsttrip.sentences import split_sentences
+from firsttrip.text.sentences import split_sentences
 
 AUXILIARIES = frozenset(
     re.findall(

@@ -3,10 +3,11 @@ from datetime import datetime
 import pytest
 from sqlalchemy import select
 
-from firsttrip.desk import actions, queue, suggestions
-from firsttrip.messaging import contacts, inbox, outbox, schema
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import changing
+from firsttrip.desk import actions, suggestions
+from firsttrip.project.project import Project
+from firsttrip.sms import incoming, outgoing
+from firsttrip.store import contacts, inbox, outbox, queue, schema
+from firsttrip.store.drivers import changing
 
 PROJECT = Project.load()
 NIGHT = datetime(2026, 7, 1, 3, 30)  # 22:30 in Austin
@@ -20,23 +21,24 @@ def driver_id(connection):
 
 def test_staffs_message_does_not_wait_for_the_morning_behind_a_notice(connection, driver_id, monkeypatch):
     monkeypatch.setattr(outbox, "now", lambda: NIGHT)
-    outbox.add(connection, PROJECT, driver_id, inbox.announce(connection, driver_id, "key", {}), "notice", "Blurred.")
-    assert outbox.claim(connection, PROJECT) is None
+    monkeypatch.setattr(outgoing, "now", lambda: NIGHT)
+    outgoing.add(connection, PROJECT, driver_id, inbox.announce(connection, driver_id, "key", {}), "notice", "Blurred.")
+    assert outgoing.claim(connection, PROJECT) is None
     actions.send(connection, PROJECT, driver_id, actions.StaffMessage(id="1", text="Try daylight."))
     for text in ("Blurred.", "Try daylight."):
-        row, _ = outbox.claim(connection, PROJECT)
-        outbox.move(connection, row.id, "sent")
+        row, _ = outgoing.claim(connection, PROJECT)
+        outbox.update(connection, {"status": "sent"}, id=row.id)
         assert row.text == text
 
 
 def test_handing_back_drops_a_stale_reply_and_resumes_once(connection, driver_id):
-    inbox.receive(connection, PROJECT, inbox.Inbound("SM1", PHONE, "am i approved", NIGHT))
+    incoming.receive(connection, PROJECT, incoming.Text("SM1", PHONE, "am i approved", NIGHT))
     inbox.mark(connection, question := inbox.ready(connection, 1)[0], "done")
-    outbox.add(connection, PROJECT, driver_id, question.id, "reply", "You are not approved yet.")
+    outgoing.add(connection, PROJECT, driver_id, question.id, "reply", "You are not approved yet.")
     actions.take_over(connection, PROJECT, driver_id)
-    inbox.receive(connection, PROJECT, inbox.Inbound("SM2", PHONE, "START", NIGHT))
+    incoming.receive(connection, PROJECT, incoming.Text("SM2", PHONE, "START", NIGHT))
     actions.hand_back(connection, PROJECT, driver_id)
-    assert outbox.claim(connection, PROJECT) is None
+    assert outgoing.claim(connection, PROJECT) is None
     assert connection.scalars(select(schema.inbox.c.key).filter_by(status="pending")).all() == ["SM2"]
 
 
@@ -45,7 +47,7 @@ def test_the_approval_step_may_have_any_id(connection, driver_id):
     with changing(connection, driver_id) as driver:
         driver.stage, driver.stage_since = "review", NIGHT
     found = queue.problems(connection, PROJECT.settings.copy(update={"steps": steps}))
-    assert [each["problem"] for each in found] == ["waiting for approval"]
+    assert [each.problem for each in found] == ["waiting for approval"]
 
 
 @pytest.mark.parametrize(

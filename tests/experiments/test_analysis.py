@@ -5,7 +5,7 @@ import pytest
 
 from firsttrip.experiments.analysis import analyse, compare, drivers_needed
 from firsttrip.experiments.subjects import Subjects
-from firsttrip.times import DAY
+from firsttrip.files.times import DAY
 
 
 def simulated(random, count, rates, days=30, split=None, planned=None, tones=(0.4, 0.8, 0.9), opt_outs=(0.02,) * 3):

@@ -5,10 +5,10 @@ import pytest
 from firsttrip import paths
 from firsttrip.clock import now
 from firsttrip.errors import InputError
-from firsttrip.experiments.assignment import assign, register, wording_for
-from firsttrip.onboarding.record import Driver
-from firsttrip.onboarding.settings import Experiment, Settings
-from firsttrip.onboarding.store import Store
+from firsttrip.experiments.assignment import assign, join, register, treatment
+from firsttrip.project.settings import Experiment, Settings
+from firsttrip.store.database import Store
+from firsttrip.store.record import Driver
 
 PLAIN, WARM = {"approved": True}, {"politeness": 0.9, "positivity": 0.4}
 
@@ -29,7 +29,9 @@ def test_an_arm_is_stored_at_first_exposure_and_outlasts_a_change_of_weight():
     settings, driver = Settings.load(paths.PROJECT / "settings.yml"), Driver("d", now())
 
     def wording(is_spoken_to, **arms):
-        return wording_for(driver, settings.copy(update={"experiment": experiment(**arms)}), now(), is_spoken_to)
+        if is_spoken_to:
+            join(driver, experiment(**arms), now())
+        return vars(treatment(driver, settings.copy(update={"experiment": experiment(**arms)})))
 
     assert (wording(False)["arm"], driver.exposures) == (None, [])
     assert wording(True, plain=PLAIN | {"weight": 0}, warm=WARM) == {"arm": "warm", "levels": WARM}

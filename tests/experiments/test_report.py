@@ -7,10 +7,12 @@ from firsttrip.clock import now
 from firsttrip.experiments import analysis, subjects
 from firsttrip.experiments.assignment import register
 from firsttrip.experiments.simulation import EXPERIMENT
-from firsttrip.messaging import contacts, inbox, outbox, schema
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.record import Answer, Exposure
-from firsttrip.onboarding.store import Store, changing
+from firsttrip.project.project import Project
+from firsttrip.sms import outgoing
+from firsttrip.store import contacts, inbox, schema
+from firsttrip.store.database import Store
+from firsttrip.store.drivers import changing
+from firsttrip.store.record import Answer, Exposure
 
 HOUR, SECOND = timedelta(hours=1), timedelta(seconds=1)
 
@@ -24,7 +26,7 @@ def test_windows_start_when_the_first_text_went_out_and_count_once_closed(tmp_pa
         (200, HOUR, 300 * HOUR, "ignored"),
         (23, HOUR, 2 * HOUR, "done"),
     ]
-    with store.engine.begin() as connection:
+    with store.transaction() as connection:
         for number, (hours, wrote, drove, status) in enumerate(cases):
             sent, who = now() - hours * HOUR, contacts.create(connection, f"+1512555000{number}")
             with changing(connection, who) as driver:
@@ -32,7 +34,7 @@ def test_windows_start_when_the_first_text_went_out_and_count_once_closed(tmp_pa
                 driver.answers += [Answer("age", "yes", sent - HOUR), Answer("license", "yes", sent + HOUR)]
                 driver.verify("first_trip", True, sent + drove)
             event = inbox.announce(connection, who, who, {"type": "enrolled"})
-            outbox.add(connection, project, who, event, "notice", "Hi", status="sent", sent_at=sent, arm="polite")
+            outgoing.add(connection, project, who, event, "notice", "Hi", status="sent", sent_at=sent, arm="polite")
             text = {"driver_id": who, "key": str(number), "time": sent + wrote, "text": "x", "status": status}
             connection.execute(schema.inbox.insert(), text)
         contacts.opt_out(connection, contacts.find(connection, driver_id=who), now())

@@ -1,13 +1,16 @@
 """`firsttrip serve` with the real models, behind a loopback stand-in for Twilio."""
 
 import itertools
+import json
 import shutil
 import time
+import uuid
 
 import pytest
 
 from benchmarks.sms.deployment import Deployment
 from benchmarks.sms.servers import postgres_programs, wait_for
+from benchmarks.sms.twilio_stand_in import request
 
 NUMBERS = (f"+1512555{number}" for number in itertools.count(1000))
 ARMS = {"plain": {"approved": True, "weight": 0}, "warm": {"politeness": 0.8, "positivity": 0.25}}
@@ -74,6 +77,24 @@ class Phone:
     @property
     def attempts(self):
         return sum(number == self.number for _, number in self.twilio.attempts)
+
+
+class Visitor:
+    def __init__(self, deployment, **session):
+        self.url = deployment.url
+        self.headers = {"X-Forwarded-For": f"10.0.{uuid.uuid4().int % 250}.{uuid.uuid4().int % 250}"}
+        self.token = json.loads(self.call("/chat/session", session)[1])["token"]
+        self.headers["Authorization"], self.id = f"Bearer {self.token}", self.token.split(".")[0]
+
+    def call(self, path, body=None):
+        return request(self.url + path, json.dumps(body).encode() if isinstance(body, dict) else body, self.headers)
+
+    def state(self):
+        return json.loads(self.call("/chat/state")[1])
+
+    def say(self, text, **more):
+        assert self.call("/chat/messages", {"id": uuid.uuid4().hex, "text": text, **more})[0] == 202
+        return wait_for(lambda: not (state := self.state())["typing"] and state["messages"])[-1]["text"]
 
 
 @pytest.fixture(scope="package")

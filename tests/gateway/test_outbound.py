@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.sms.servers import wait_for
 from firsttrip.desk import actions
-from firsttrip.onboarding.project import Project
+from firsttrip.project.project import Project
 
 
 @pytest.mark.parametrize(("faults", "attempts"), [([429, 429], 3), ([500], 2), (["500 after sending"], 1)])
@@ -68,7 +68,7 @@ def test_a_send_that_twilio_cannot_settle_goes_to_staff_and_is_not_repeated(phon
 def test_sends_keep_to_the_set_rate(phone, deployment):
     phone.say("hi")
     driver_id = phone.id
-    with deployment.store.engine.begin() as connection:
+    with deployment.store.transaction() as connection:
         for number in range(4):
             actions.send(connection, Project.load(), driver_id, actions.StaffMessage(id=str(number), text="Hello."))
     wait_for(lambda: phone.attempts == 5)

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.sms.deployment import STAFF_TOKEN
-from firsttrip.desk.corrections import labelled_pairs
+from firsttrip.store import turns
 
 expect.set_options(timeout=30_000)
 
@@ -180,7 +180,8 @@ def test_a_corrected_reading_mends_the_record_and_is_kept(chat, desk, deployment
     desk.locator(".reading").get_by_role("button", name="Yes").click()
     expect(chat.last).to_contain_text("at least 1 year?")
     assert deployment.store.driver(chat.id).answer("age").value == "yes"
-    kept = [(pair.question, pair.answer, pair.label) for pair in labelled_pairs(deployment.store)]
+    with deployment.store.transaction() as connection:
+        kept = [(each.question, each.answer, each.label) for each in turns.labels(connection)]
     assert kept == [("Are you at least 21 years old?", "nope", "yes")]
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from firsttrip.clock import now
-from firsttrip.corpora import log
+from firsttrip.training.corpora import log
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ def phone(replicated, new_phone):
 
 def test_rasas_tracker_is_in_postgres_and_is_forgotten_too(replicated, phone, firsttrip):
     phone.reach("license")
-    events = ("SELECT id FROM events WHERE sender_id = :id", {"id": phone.id})
+    events = ("SELECT events FROM trackers WHERE driver_id = :id", {"id": phone.id})
     assert replicated.sql(events[0], **events[1])
     assert firsttrip("drivers", "forget", phone.id, env=replicated.environment).returncode == 0
     assert not replicated.sql(events[0], **events[1])

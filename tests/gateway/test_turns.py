@@ -11,9 +11,10 @@ from firsttrip.clock import now
 from firsttrip.gateway import turns
 from firsttrip.gateway.backends import Addresses, Backends
 from firsttrip.gateway.context import Context
-from firsttrip.messaging import inbox, schema
-from firsttrip.onboarding.project import Project
-from firsttrip.onboarding.store import Store
+from firsttrip.project.project import Project
+from firsttrip.sms import incoming
+from firsttrip.store import schema
+from firsttrip.store.database import Store
 
 
 @pytest.mark.parametrize(("answer", "status"), [(500, "failed"), (503, "pending")])
@@ -26,7 +27,7 @@ def test_a_text_that_keeps_failing_goes_to_staff_unless_a_store_is_down(tmp_path
     async def try_once():
         (app := web.Application()).router.add_route("*", "/{path:.*}", respond)
         context = Context(Project.load(), Store(f"sqlite:///{tmp_path / 'test.db'}"))
-        await context.transact(inbox.receive, context.project, inbox.Inbound("SM1", "+15125550147", "hi", now()))
+        await context.transact(incoming.receive, context.project, incoming.Text("SM1", "+15125550147", "hi", now()))
         async with Server(app) as server:
             backends = Backends(Addresses(url := f"http://127.0.0.1:{server.port}", url, [url]))
             await backends.check_health()

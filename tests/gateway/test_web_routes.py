@@ -4,7 +4,6 @@ import io
 import json
 import time
 import urllib.request
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,28 +12,11 @@ from PIL import Image
 from benchmarks.sms.deployment import STAFF_TOKEN
 from benchmarks.sms.servers import wait_for
 from benchmarks.sms.twilio_stand_in import request
-from firsttrip.messaging.tokens import Tokens
-from firsttrip.onboarding.project import Project
+from firsttrip.project.project import Project
+from firsttrip.web.tokens import Tokens
+from tests.gateway.conftest import Visitor
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-
-class Visitor:
-    def __init__(self, deployment, **session):
-        self.url = deployment.url
-        self.headers = {"X-Forwarded-For": f"10.0.{uuid.uuid4().int % 250}.{uuid.uuid4().int % 250}"}
-        self.token = json.loads(self.call("/chat/session", session)[1])["token"]
-        self.headers["Authorization"], self.id = f"Bearer {self.token}", self.token.split(".")[0]
-
-    def call(self, path, body=None):
-        return request(self.url + path, json.dumps(body).encode() if isinstance(body, dict) else body, self.headers)
-
-    def state(self):
-        return json.loads(self.call("/chat/state")[1])
-
-    def say(self, text, **more):
-        assert self.call("/chat/messages", {"id": uuid.uuid4().hex, "text": text, **more})[0] == 202
-        return wait_for(lambda: not (state := self.state())["typing"] and state["messages"])[-1]["text"]
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from firsttrip.nlg.preview import render
-from firsttrip.onboarding.project import Project
+from firsttrip.project.project import Project
 
 
 def test_the_page_shows_every_level_and_keeps_markup_as_text(generator):

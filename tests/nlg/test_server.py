@@ -6,12 +6,12 @@ import urllib.request
 
 import pytest
 
-from firsttrip.cli.launcher import Launcher, free_port
-from firsttrip.levels import Levels
 from firsttrip.nlg.request import WordingRequest
 from firsttrip.nlg.server import MAX_REQUEST_BYTES, Worder
-from firsttrip.onboarding.project import Project
-from firsttrip.social.situation import Turn
+from firsttrip.project.levels import Levels
+from firsttrip.project.project import Project
+from firsttrip.runtime.launcher import Launcher, free_port
+from firsttrip.social.situation import Placement
 
 DOMAIN = """
 responses:
@@ -108,7 +108,7 @@ def test_while_it_decodes_the_loop_runs_and_the_overflow_gets_approved_text(gene
     release, reply_in_turn = threading.Event(), generator.reply_in_turn
     monkeypatch.setattr("firsttrip.nlg.server.PATIENCE", 60)
     monkeypatch.setattr(generator, "reply_in_turn", lambda *given: release.wait(60) and reply_in_turn(*given))
-    request = WordingRequest({"text": "Send your ID."}, Levels(), Turn())
+    request = WordingRequest({"text": "Send your ID."}, Levels(), Placement())
 
     async def crowd():
         worder = Worder(generator, most_waiting=2)

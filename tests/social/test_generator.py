@@ -4,18 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firsttrip.corpora.dialogue import Exchange
 from firsttrip.errors import InputError
-from firsttrip.segments import count_segments, is_gsm7
-from firsttrip.social import ReplyGenerator, wordings
+from firsttrip.social import ReplyGenerator
 from firsttrip.social.positivity import cheer
-from firsttrip.social.situation import Turn
+from firsttrip.social.situation import Placement
+from firsttrip.text.segments import count_segments, is_gsm7
+from firsttrip.training import wordings
+from firsttrip.training.corpora.dialogue import Exchange
 
 REQUEST = "Bring your parking permit to Gate 4 by June 3."
 
 
 def texts(generator, content, politeness=0.95, positivity=0.5, **turn):
-    return {generator.reply_in_turn(content, politeness, positivity, Turn(**turn), seed).text for seed in range(8)}
+    return {generator.reply_in_turn(content, politeness, positivity, Placement(**turn), seed).text for seed in range(8)}
 
 
 def test_the_request_itself_is_reworded(generator):
@@ -98,6 +99,7 @@ def test_social_wording_is_stripped_from_a_real_reply():
     assert item.wordings == ("Great! Could you please _? _.",)
 
 
+@pytest.mark.slow
 def test_tuning_on_a_log_moves_towards_its_agents_wording(firsttrip, generator, write, tmp_path):
     rows = ["driver_id\tsender\ttime\ttext"]
     for number in range(48):
@@ -115,7 +117,7 @@ def test_tuning_on_a_log_moves_towards_its_agents_wording(firsttrip, generator, 
 
 def test_a_reused_wording_does_not_depend_on_who_asked_first(generator):
     def word(each, message):
-        return each.reply_in_turn("Upload your insurance.", 0.9, 0.5, Turn(message, opens=False)).text
+        return each.reply_in_turn("Upload your insurance.", 0.9, 0.5, Placement(message, opens=False)).text
 
     messages = ["sent it monday", "this is ridiculous, i sent it three times", "done", "how long is the test"]
     fresh = ReplyGenerator()

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from firsttrip.social import guard, wordings
+from firsttrip.social import guard
+from firsttrip.training import wordings
 
 CONTENT = "Do not pay Acme $20. Send form 4 to https://example.com/a. Is it signed?"
 WORDED = "Thanks. Please do not pay Acme $20. Kindly send form 4 to https://example.com/a. May I ask, is it signed?"

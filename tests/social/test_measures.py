@@ -1,10 +1,11 @@
 import pytest
 
-from firsttrip.corpora import politeness
-from firsttrip.social import SocialScorer, find_strategies, train_politeness
+from firsttrip.social import SocialScorer, find_strategies
 from firsttrip.social.politeness import PolitenessModel
 from firsttrip.social.positivity import cheer, positivity
 from firsttrip.social.tagging import tag
+from firsttrip.training import politeness as train_politeness
+from firsttrip.training.corpora import politeness
 
 
 def test_positivity_is_the_papers_on_its_example():

@@ -6,8 +6,8 @@ import pytest
 from distributed import LocalCluster
 
 from benchmarks.simulated_log import PLANTED, agent_texts, simulate
-from firsttrip.corpora.log import read_log
 from firsttrip.errors import InputError
+from firsttrip.files.log import read_log
 from firsttrip.social.bulk import score_texts
 from firsttrip.studies import engagement, engagement_public
 from firsttrip.studies.engagement_variables import variables

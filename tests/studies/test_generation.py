@@ -6,11 +6,11 @@ import pytest
 from gensim.models import KeyedVectors
 from statsmodels.stats import inter_rater
 
-from firsttrip.corpora.dialogue import Dialogue, Turn
 from firsttrip.errors import InputError
-from firsttrip.neural.loop import Schedule
-from firsttrip.social.paper_model import PaperModel
 from firsttrip.studies import generation, generation_data, ratings
+from firsttrip.training.corpora.dialogue import Dialogue, Utterance
+from firsttrip.training.loop import Schedule
+from firsttrip.training.paper_model import PaperModel
 
 
 def test_the_social_features_alone_can_decide_the_reply():
@@ -23,7 +23,7 @@ def test_the_social_features_alone_can_decide_the_reply():
 
 
 def test_no_person_is_in_two_parts():
-    dialogues = [Dialogue(str(n), (Turn("driver", "hi"), Turn("agent", "hello")) * 3) for n in range(200)]
+    dialogues = [Dialogue(str(n), (Utterance("driver", "hi"), Utterance("agent", "hello")) * 3) for n in range(200)]
     parts = generation_data.split(dialogues, 300)
     people = [{exchange.dialogue for exchange in part} for part in parts.values()]
     assert [len(group) for group in people] == [80, 10, 10]

@@ -1,7 +1,7 @@
 from firsttrip.studies import answer_data, answer_runs, answers, detection
 from firsttrip.studies.answer_data import AnswerData
 from firsttrip.studies.answer_runs import Run, Settings
-from firsttrip.yesno.pairs import Pair
+from firsttrip.training.pairs import Pair
 
 PAIRS = [Pair("Is it done?", answer, label) for answer, label in [("all done", "yes"), ("never", "no")]] * 10
 NAMES = ["Circa", "SWDA-IA", "Friends", "Twitter"]

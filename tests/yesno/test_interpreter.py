@@ -1,8 +1,8 @@
 import pytest
 
-from firsttrip.corpora import circa
-from firsttrip.yesno import metrics
-from firsttrip.yesno.pairs import held_out, written_for_training
+from firsttrip.training import metrics
+from firsttrip.training.corpora import circa
+from firsttrip.training.pairs import held_out, written_for_training
 
 CASES = [
     ("Had your car inspected?", "going tomorrow", "no"),

@@ -1,8 +1,8 @@
 import pytest
 from sklearn.metrics import f1_score
 
+from firsttrip.training.question_texts import written
 from firsttrip.yesno import rules
-from firsttrip.yesno.question_texts import written
 
 
 @pytest.mark.parametrize(

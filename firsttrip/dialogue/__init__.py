@@ -1,0 +1,1 @@
+"""A turn: update the driver's record, and choose the responses."""

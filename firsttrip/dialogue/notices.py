@@ -1,0 +1,67 @@
+"""What the assistant says when it speaks first."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from firsttrip.dialogue import standing
+from firsttrip.dialogue.asking import ask, ask_next
+from firsttrip.dialogue.turn import PERSON, Turn
+from firsttrip.project.settings import Step
+from firsttrip.store.events import REFUSALS
+
+
+def announce(turn: Turn, event: Mapping[str, Any]) -> None:
+    kind = event["type"]
+    if kind in ("enrolled", "resumed", "nudge"):
+        _prompt(turn, kind)
+        return
+    step = next((step for step in turn.steps if step.id == event["step"]), None)
+    if kind == "corrected":
+        _say_correction(turn, step)
+        return
+    found = turn.driver.verification(event["step"])
+    if not found or found.accepted == (kind in REFUSALS):
+        return  # a later event has overturned it
+    if kind == "document_rejected":
+        if step and turn.driver.state(step) == "rejected":
+            standing.say_rejection(turn, step)
+            if turn.driver.city:
+                turn.say(f"help_{step.id}")
+                ask(turn, step)
+            else:
+                ask_next(turn)
+    elif kind in ("document_approved", "background_check_cleared"):
+        if step:
+            turn.say("status_verified", steps=step.name)
+        elif kind == "background_check_cleared":
+            turn.say(kind)
+        ask_next(turn, quietly=True)
+    else:
+        turn.open(None)
+        turn.say({"first_trip": "first_trip_done"}.get(kind, kind))
+        following = [step for step in standing.own_steps(turn) if not turn.driver.is_done(step)]
+        if kind == "approved" and following and turn.driver.city:
+            turn.say(f"help_{following[0].id}")
+
+
+def _say_correction(turn: Turn, step: Step | None) -> None:
+    if step:
+        turn.say("corrected", step=step.name)
+        if (state := turn.driver.state(step)) in ("yes", "no") and step.kind in ("document", "task"):
+            turn.say("noted_done" if state == "yes" else "noted_not_done", step=step.name)
+        if state == "no":
+            turn.say(f"help_{step.id}")
+    if turn.open_step and not turn.driver.can_start(turn.open_step, turn.steps):
+        turn.open(None)
+    ask_next(turn)
+
+
+def _prompt(turn: Turn, kind: str) -> None:
+    if kind == "nudge" and not standing.awaits_driver(turn):
+        return
+    if not turn.replies:
+        turn.say("nudge" if kind == "nudge" else "welcome_back")
+    if turn.driver.open_question == PERSON:
+        turn.open(None)
+    turn.driver.revisit_before = turn.time
+    ask_next(turn)

@@ -1,0 +1,104 @@
+"""Tell a driver where they stand, claiming nothing that the record lacks."""
+
+from firsttrip.dialogue.turn import CITY, Turn
+from firsttrip.project.settings import Step, join_words
+from firsttrip.store.record import BACKGROUND_CHECK
+
+
+def own_steps(turn: Turn) -> list[Step]:
+    """The steps on the driver's side of approval."""
+    steps, approval = turn.steps, _approval(turn)
+    if not approval:
+        return steps
+    before, after = steps[: steps.index(approval)], steps[steps.index(approval) + 1 :]
+    if turn.driver.is_done(approval):
+        return [step for step in before if turn.driver.state(step) == "rejected"] + after
+    return before
+
+
+def is_refused(turn: Turn) -> bool:
+    return _refusal(turn) is not None
+
+
+def awaits_driver(turn: Turn) -> bool:
+    """Whether the next move is the driver's, so that a nudge would make sense."""
+    left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
+    declined = [step for step in left if step.kind == "consent" and turn.driver.state(step) == "no"]
+    return bool(left) and left != declined and not is_refused(turn) and not _is_blocked(turn)
+
+
+def stage(turn: Turn) -> str:
+    """The first thing that the driver has not got past."""
+    if is_refused(turn):
+        return "refused"
+    if turn.driver.city is None:
+        return CITY
+    left = (step.id for step in (*own_steps(turn), _approval(turn)) if step and not turn.driver.is_done(step))
+    return next(left, "finished")
+
+
+def say_status(turn: Turn) -> None:
+    """What staff verified, apart from what the driver said, and then what is left."""
+    if refusal := _refusal(turn):
+        turn.say(refusal)
+        return
+    chores = [step for step in turn.steps if step.kind in ("consent", "document", "task")]
+    for name, state in (("status_verified", "verified"), ("status_reported", "yes")):
+        if names := [step.name for step in chores if turn.driver.state(step) == state]:
+            turn.say(name, steps=join_words(names))
+    if (check := turn.driver.verification(BACKGROUND_CHECK)) and check.accepted:
+        turn.say("background_check_cleared")
+    is_left = _say_what_is_left(turn)
+    if approval := _approval(turn):
+        waiting = "status_not_approved" if is_left else "waiting_for_approval"
+        turn.say("approved" if turn.driver.is_done(approval) else waiting)
+
+
+def say_nothing_to_ask(turn: Turn) -> None:
+    """Why the assistant has no question now."""
+    approval = _approval(turn)
+    if refusal := _refusal(turn):
+        turn.say(refusal)
+    elif _is_blocked(turn):
+        turn.say("blocked")
+    elif _say_what_is_left(turn):
+        turn.say("pause")
+    elif approval and not turn.driver.is_done(approval):
+        turn.say("waiting_for_approval")
+    else:
+        turn.say("all_done")
+
+
+def say_rejection(turn: Turn, step: Step) -> None:
+    found = turn.driver.verification(step.id)
+    if found and turn.driver.state(step) == "rejected":
+        reason = " ".join(found.reason.split()) or "none"
+        turn.say("status_rejected", step=step.name, reason=reason if reason[-1] in ".!?" else f"{reason}.")
+
+
+def _approval(turn: Turn) -> Step | None:
+    return next((step for step in turn.steps if step.kind == "approval"), None)
+
+
+def _refusal(turn: Turn) -> str | None:
+    """The response that says why staff's findings end the sign-up, if they do. A later approval overrules a check."""
+    approval = _approval(turn)
+    decision, check = approval and turn.driver.verification(approval.id), turn.driver.verification(BACKGROUND_CHECK)
+    if decision and not decision.accepted:
+        return "not_approved"
+    if check and not check.accepted and not (decision and decision.time > check.time):
+        return "background_check_failed"
+    return None
+
+
+def _is_blocked(turn: Turn) -> bool:
+    return any(step.kind == "requirement" and turn.driver.state(step) in ("no", "rejected") for step in own_steps(turn))
+
+
+def _say_what_is_left(turn: Turn) -> bool:
+    left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
+    for step in left:
+        say_rejection(turn, step)
+    if left:
+        turn.say("status_left", steps=join_words([step.name for step in left]))
+    return bool(left)

@@ -1,0 +1,1 @@
+"""Tables, YAML and the conversation log, as people save them."""

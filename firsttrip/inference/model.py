@@ -1,0 +1,48 @@
+"""A saved transformer, run by ONNX Runtime without TensorFlow."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from firsttrip.errors import InputError
+from firsttrip.inference import tokens
+from firsttrip.inference.shape import Shape
+
+
+def open_session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = 1  # one short text gains little from more, and several processes share the cores
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+class ServedModel:
+    def __init__(self, folder: Path, labels: tuple[str, ...] = ()) -> None:
+        self.shape = Shape.load(folder)
+        if self.shape.labels != labels:
+            raise InputError(f"{folder} holds another kind of model: its labels are {list(self.shape.labels)}.")
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._session = open_session(folder / "model.onnx")
+        self._inputs = [value.name for value in self._session.get_inputs()]
+
+    def output(self, text: tokens.Text) -> np.ndarray:
+        batch = tokens.encode(self._tokenizer, [text], self.shape.max_tokens)
+        return self._session.run(None, {name: batch[name] for name in self._inputs})[0][0]
+
+    def outputs(self, texts: Sequence[tokens.Text]) -> np.ndarray:
+        return np.array([self.output(text) for text in texts])
+
+    def probabilities(self, text: tokens.Text) -> dict[str, float]:
+        values = softmax(self.output(text).astype(np.float64) / self.shape.temperature)
+        return dict(zip(self.shape.labels, values.tolist(), strict=True))
+
+    def is_cut(self, text: tokens.Text) -> bool:
+        return tokens.is_cut(self._tokenizer, text, self.shape.max_tokens)

@@ -1,1 +1,0 @@
-"""SMS: the inbox, the outbox, Twilio and opt-outs."""

@@ -1,1 +1,0 @@
-"""Transformers and the training loop that all the models share."""

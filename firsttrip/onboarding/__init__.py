@@ -1,1 +1,0 @@
-"""Steps, driver records and the conversation that fills them."""

@@ -1,0 +1,1 @@
+"""An operator's settings, steps and responses, and their checks."""

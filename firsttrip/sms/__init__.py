@@ -1,0 +1,1 @@
+"""Twilio, and the rules for texts that come in and go out."""

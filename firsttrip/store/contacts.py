@@ -1,0 +1,83 @@
+"""Phone numbers, the drivers that they belong to, and who has opted out."""
+
+import hashlib
+import uuid
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import select
+from sqlalchemy.engine import Connection
+
+from firsttrip.clock import now
+from firsttrip.store.drivers import create_driver
+from firsttrip.store.rows import fetch_all, fetch_one
+from firsttrip.store.schema import contacts, drivers, exposures, outbox, subscriptions
+
+_CLOCK_SLACK = timedelta(seconds=1)  # Twilio's list gives times in whole seconds
+
+
+@dataclass(frozen=True)
+class Contact:
+    driver_id: str
+    phone: str | None
+    name: str | None
+    nudge_at: datetime | None
+    nudges: int
+
+
+def phone_hash(phone: str) -> str:
+    return hashlib.sha256(phone.encode()).hexdigest()
+
+
+def find(connection: Connection, *, phone: str = "", driver_id: str = "") -> Contact | None:
+    """The contact, locked until the transaction ends, so that an opt-out and a send cannot cross."""
+    wanted = contacts.c.phone == phone if phone else contacts.c.driver_id == driver_id
+    return fetch_one(connection, Contact, select(contacts).where(wanted).with_for_update())
+
+
+def create(
+    connection: Connection, phone: str | None, name: str | None = None, city: str | None = None, driver_id: str = ""
+) -> str:
+    driver_id = driver_id or uuid.uuid4().hex
+    create_driver(connection, driver_id, city)
+    connection.execute(contacts.insert(), {"driver_id": driver_id, "phone": phone, "name": name})
+    return driver_id
+
+
+def update(connection: Connection, driver_id: str, **columns: object) -> None:
+    connection.execute(contacts.update().filter_by(driver_id=driver_id).values(columns))
+
+
+def due_a_nudge(connection: Connection) -> list[Contact]:
+    due = select(contacts).join(drivers).where(contacts.c.nudge_at <= now(), ~drivers.c.handed_over)
+    return fetch_all(connection, Contact, due.limit(200).with_for_update(of=contacts, skip_locked=True))
+
+
+def is_opted_out(connection: Connection, phone: str | None) -> bool:
+    return phone is not None and bool(
+        connection.scalar(select(subscriptions.c.opted_out).filter_by(phone_hash=phone_hash(phone)))
+    )
+
+
+def set_opted_out(connection: Connection, phone: str, opted_out: bool, time: datetime) -> bool:
+    """Whether that changed anything. A request that is older than the last one does not."""
+    mine = subscriptions.c.phone_hash == phone_hash(phone)
+    last = connection.execute(select(subscriptions).where(mine)).first()
+    if last and time + _CLOCK_SLACK * opted_out < last.changed_at:
+        return False
+    connection.execute(subscriptions.delete().where(mine))
+    row = {"phone_hash": phone_hash(phone), "opted_out": opted_out, "changed_at": time}
+    connection.execute(subscriptions.insert(), row)
+    return opted_out != bool(last and last.opted_out)
+
+
+def opt_out(connection: Connection, contact: Contact, time: datetime, keep_confirmation: bool = False) -> bool:
+    """Stop all that is queued or planned for a contact, and say whether they were subscribed until now."""
+    changed = set_opted_out(connection, contact.phone or "", True, time)
+    if is_opted_out(connection, contact.phone):
+        queued = outbox.update().filter_by(driver_id=contact.driver_id, status="queued").values(status="cancelled")
+        connection.execute(queued.where(outbox.c.kind != "confirmation") if keep_confirmation else queued)
+        update(connection, contact.driver_id, nudge_at=None)
+        unmarked = exposures.update().filter_by(driver_id=contact.driver_id, opted_out_at=None)
+        connection.execute(unmarked.values(opted_out_at=time))
+    return changed

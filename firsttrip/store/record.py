@@ -1,0 +1,128 @@
+"""What is known of a driver, and what follows from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from firsttrip.project.settings import Step
+
+BACKGROUND_CHECK = "background_check"  # verified like a step, though drivers are not asked about it
+FIRST_TRIP = "first_trip"  # the id of the step that the log and experiments count
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a driver said of a step: yes, no, or None once they took it back. `question` is as it was approved."""
+
+    step: str
+    value: str | None
+    time: datetime
+    question: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What staff found."""
+
+    step: str
+    accepted: bool
+    time: datetime
+    reason: str = ""
+
+
+@dataclass
+class Photo:
+    """`step` is None until it is known what the photo shows."""
+
+    url: str
+    time: datetime
+    step: str | None = None
+    reviewed: bool = False
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """A driver's arm in an experiment, and every arm's share of new drivers at that time."""
+
+    experiment: str
+    arm: str
+    shares: dict[str, float]
+    time: datetime
+
+
+@dataclass
+class Driver:
+    """`open_question` is a step's id, `city`, `person` or `photo`. A no from before `revisit_before` is asked again.
+
+    `stage` is where the driver stands in the funnel: a step's id, `city`, `finished` or `refused`.
+    """
+
+    id: str
+    created_at: datetime
+    last_turn_at: datetime | None = None
+    city: str | None = None
+    open_question: str | None = None
+    unclear_answers: int = 0
+    postponed_intent: str | None = None
+    revisit_before: datetime | None = None
+    person_requested_at: datetime | None = None
+    handed_over: bool = False
+    stuck_at: datetime | None = None
+    stage: str | None = None
+    stage_since: datetime | None = None
+    answers: list[Answer] = field(default_factory=list)
+    verifications: list[Verification] = field(default_factory=list)
+    photos: list[Photo] = field(default_factory=list)
+    exposures: list[Exposure] = field(default_factory=list)
+
+    @property
+    def just_declined(self) -> list[str]:
+        """The steps that the last turn recorded a no to, and so gave help with."""
+        return [answer.step for answer in self.answers if (answer.value, answer.time) == ("no", self.last_turn_at)]
+
+    @property
+    def unfiled_photos(self) -> list[Photo]:
+        return [photo for photo in self.photos if photo.step is None and not photo.reviewed]
+
+    def answer(self, step: str) -> Answer | None:
+        return next((answer for answer in reversed(self.answers) if answer.step == step), None)
+
+    def verification(self, step: str) -> Verification | None:
+        return next((found for found in reversed(self.verifications) if found.step == step), None)
+
+    def verify(self, step: str, accepted: bool, time: datetime, reason: str = "") -> None:
+        self.verifications.append(Verification(step, accepted, time, reason))
+        for photo in self.photos:
+            photo.reviewed |= photo.step == step
+
+    def state(self, step: Step) -> str:
+        """One of verified, rejected, yes, no and unanswered. A rejection stands until the driver says yes again."""
+        answer, found = self.answer(step.id), self.verification(step.id)
+        if found and found.accepted and step.kind != "consent":
+            return "verified"
+        if found and not found.accepted and not (answer and answer.value == "yes" and answer.time > found.time):
+            return "rejected"
+        return (answer.value if answer else None) or "unanswered"
+
+    def is_done(self, step: Step) -> bool:
+        return self.state(step) in ("verified", "yes")
+
+    def can_start(self, step: Step, steps: Sequence[Step]) -> bool:
+        """Whether all that the step needs is done. What staff verified counts without its own needs."""
+        earlier = steps[: steps.index(step)]
+        needed = earlier if step.kind == "approval" else [other for other in earlier if other.id in step.needs]
+        return all(
+            self.state(other) == "verified" or (self.is_done(other) and self.can_start(other, steps))
+            for other in needed
+        )
+
+    def next_step(self, steps: Sequence[Step]) -> Step | None:
+        """The step to ask about: a new one first, then one whose no or rejection is due another look."""
+        ready = [s for s in steps if s.kind != "approval" and not self.is_done(s) and self.can_start(s, steps)]
+        new = [step for step in ready if self.state(step) == "unanswered"]
+        return next(iter(new or [step for step in ready if self._is_due(step)]), None)
+
+    def _is_due(self, step: Step) -> bool:
+        times = [entry.time for entry in (self.answer(step.id), self.verification(step.id)) if entry]
+        return self.revisit_before is not None and max(times) < self.revisit_before

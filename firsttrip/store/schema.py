@@ -1,0 +1,188 @@
+"""The store's tables. A change here needs a migration in `migrations/versions`."""
+
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+
+def driver_id() -> Column:
+    return Column("driver_id", String, ForeignKey("drivers.id"), nullable=False, index=True)
+
+
+# Times are UTC, without a zone.
+drivers = Table(
+    "drivers",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("created_at", DateTime, nullable=False),
+    Column("last_turn_at", DateTime),
+    Column("city", String),
+    Column("open_question", String),
+    Column("unclear_answers", Integer, nullable=False, default=0),
+    Column("postponed_intent", String),
+    Column("revisit_before", DateTime),
+    Column("person_requested_at", DateTime),
+    Column("handed_over", Boolean, nullable=False, default=False),
+    Column("stuck_at", DateTime),
+    Column("stage", String, index=True),
+    Column("stage_since", DateTime),
+)
+
+# What drivers said. Rows are only added, and a step's last row counts.
+answers = Table(
+    "answers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("step", String, nullable=False),
+    Column("value", String),
+    Column("time", DateTime, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+# What staff found, likewise.
+verifications = Table(
+    "verifications",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("step", String, nullable=False),
+    Column("accepted", Boolean, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+# One row to an inbound message, so that a replayed turn changes nothing twice.
+turns = Table(
+    "turns",
+    metadata,
+    Column("driver_id", String, ForeignKey("drivers.id"), primary_key=True),
+    Column("message_id", String, primary_key=True),
+    Column("time", DateTime, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("outcome", JSON, nullable=False),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("url", Text, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("step", String),
+    Column("reviewed", Boolean, nullable=False),
+)
+
+# Readings that staff have labelled. `position` is the reading's place in its turn's outcome.
+corrections = Table(
+    "corrections",
+    metadata,
+    Column("driver_id", String, ForeignKey("drivers.id"), primary_key=True),
+    Column("message_id", String, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("question", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    Column("label", String, nullable=False),
+)
+
+# What may not change under an experiment's name. `arms` is a list of names and levels, the control first.
+experiments = Table(
+    "experiments",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("outcome", String, nullable=False),
+    Column("arms", JSON, nullable=False),
+    Column("started_at", DateTime, nullable=False),
+)
+
+exposures = Table(
+    "exposures",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("experiment", String, nullable=False, index=True),
+    Column("arm", String, nullable=False),
+    Column("shares", JSON, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("opted_out_at", DateTime),
+)
+
+# A driver who has only used the chat page has no phone.
+contacts = Table(
+    "contacts",
+    metadata,
+    Column("driver_id", String, ForeignKey("drivers.id"), primary_key=True),
+    Column("phone", String, unique=True),
+    Column("name", String),
+    Column("nudge_at", DateTime, index=True),
+    Column("nudges", Integer, nullable=False, default=0),
+)
+
+# By a hash of the number, and linked to no driver, so that an opt-out outlives `drivers forget`.
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    Column("phone_hash", String, primary_key=True),
+    Column("opted_out", Boolean, nullable=False),
+    Column("changed_at", DateTime, nullable=False),
+)
+
+# Linked to no driver either, so that catching up cannot bring a forgotten driver's texts back.
+seen_messages = Table("seen_messages", metadata, Column("sid", String, primary_key=True))
+
+cursors = Table("cursors", metadata, Column("name", String, primary_key=True), Column("time", DateTime, nullable=False))
+
+# Texts, and the events that make the assistant speak first. `status` is pending, done, ignored or failed.
+# `channel` is sms or web for what a driver wrote.
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("key", String, nullable=False, unique=True),
+    Column("time", DateTime, nullable=False),
+    Column("text", Text),
+    Column("media", JSON, nullable=False, default=[]),
+    Column("event", JSON(none_as_null=True)),
+    Column("status", String, nullable=False, index=True),
+    Column("last_shown", Integer),
+    Column("channel", String),
+    sqlite_autoincrement=True,
+)
+
+# `kind` is reply, notice, nudge, confirmation or staff. `status` is one of those in outbox.py.
+# `target` holds the levels asked for, and `wording` says of each part whether the model worded it.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("inbox_id", Integer, ForeignKey("inbox.id"), nullable=False, unique=True),
+    Column("kind", String, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("question", String),
+    Column("awaits_driver", Boolean, nullable=False, default=False),
+    Column("wording", JSON, nullable=False, default=[]),
+    Column("status", String, nullable=False, index=True),
+    Column("due_at", DateTime, nullable=False),
+    Column("attempts", Integer, nullable=False, default=0),
+    Column("body", Text),
+    Column("started_at", DateTime),
+    Column("sent_at", DateTime),
+    Column("sid", String, unique=True),
+    Column("error", String),
+    Column("channel", String, nullable=False, default="sms"),
+    Column("handled", Boolean, nullable=False, default=False),
+    Column("arm", String),
+    Column("target", JSON(none_as_null=True)),
+    Column("politeness", Float),
+    Column("positivity", Float),
+    sqlite_autoincrement=True,
+)
+
+# Rasa's slots and last few turns. A driver may have one before their first onboarding turn.
+trackers = Table(
+    "trackers", metadata, Column("driver_id", String, primary_key=True), Column("events", JSON, nullable=False)
+)

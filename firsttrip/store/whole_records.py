@@ -1,0 +1,55 @@
+"""Drivers' records as a whole: the conversation log, and erasing a person."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import column, func, inspect, literal, select, table, union_all
+from sqlalchemy.engine import Connection
+
+from firsttrip.clock import iso
+from firsttrip.store import contacts
+from firsttrip.store.outbox import WENT_OUT
+from firsttrip.store.record import FIRST_TRIP
+from firsttrip.store.schema import drivers, inbox, metadata, outbox, subscriptions, verifications
+from firsttrip.text.links import without_links
+
+LOG_COLUMNS = ("driver_id", "sender", "time", "text", "city", "signup_time", "first_trip_time")
+
+_RASA_EVENTS = table("events", column("sender_id"))
+
+
+def conversation_log(connection: Connection) -> Iterator[dict[str, str]]:
+    """Every text that came in or went out. A first trip counts from when the company reported it."""
+    texts = union_all(
+        select(inbox.c.driver_id, literal("driver").label("sender"), inbox.c.time, inbox.c.text).where(
+            inbox.c.text.is_not(None)
+        ),
+        select(outbox.c.driver_id, literal("agent"), outbox.c.sent_at, outbox.c.body).where(
+            outbox.c.status.in_(WENT_OUT)
+        ),
+    ).subquery()
+    trips = select(func.min(verifications.c.time)).filter_by(driver_id=drivers.c.id, step=FIRST_TRIP, accepted=True)
+    rows = select(texts, drivers.c.city, drivers.c.created_at, trips.scalar_subquery())
+    for row in connection.execute(rows.where(drivers.c.id == texts.c.driver_id).order_by(drivers.c.id, texts.c.time)):
+        cells = (iso(value) if isinstance(value, datetime) else without_links(value or "") for value in row)
+        yield dict(zip(LOG_COLUMNS, cells, strict=True))
+
+
+def erase(connection: Connection, driver_id: str, phone: str | None) -> None:
+    """Only an opt-out stays, under a hash of the number."""
+    if phone:
+        connection.execute(subscriptions.delete().filter_by(phone_hash=contacts.phone_hash(phone), opted_out=False))
+    for each in reversed(metadata.sorted_tables):
+        if "driver_id" in each.c:
+            connection.execute(each.delete().filter_by(driver_id=driver_id))
+    connection.execute(drivers.delete().filter_by(id=driver_id))
+    if inspect(connection).has_table(_RASA_EVENTS.name):
+        connection.execute(_RASA_EVENTS.delete().where(_RASA_EVENTS.c.sender_id == driver_id))
+
+
+def insert_all(connection: Connection, rows: Mapping[str, list[dict[str, Any]]]) -> None:
+    """Made-up rows in bulk, by their table's name."""
+    for each in metadata.sorted_tables:
+        if rows.get(each.name):
+            connection.execute(each.insert(), rows[each.name])

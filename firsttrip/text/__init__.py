@@ -1,0 +1,1 @@
+"""Plain text, sentences, phone numbers and SMS segments."""

@@ -1,0 +1,98 @@
+"""An encoder of the `transformers` library, with its weights by name."""
+
+import inspect
+from collections.abc import Collection
+from copy import deepcopy
+from functools import partial
+
+import tensorflow as tf
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoTokenizer, PretrainedConfig, TFAutoModel, logging
+
+from firsttrip.errors import InputError
+from firsttrip.inference.shape import Arrays
+from firsttrip.training.layers import Tensors
+
+DISTANCES = "encoder/rel_embeddings.weight"  # DeBERTa's table of relative positions
+
+logging.set_verbosity_error()  # it lists the heads that a pretrained model had, at length
+
+
+class Network:
+    """`variables` holds the encoder's weights, and any others in `weights`, such as a head's."""
+
+    def __init__(self, config: PretrainedConfig, weights: Arrays) -> None:
+        self._model = TFAutoModel.from_config(deepcopy(config))
+        self._model.build_in_name_scope()
+        own = _by_name(self._model.weights)
+        self.variables = {name: own[name] if name in own else tf.Variable(array) for name, array in weights.items()}
+        for name, variable in self.variables.items():
+            variable.assign(weights[name])
+        if _has_short_distances(config):
+            for layer in self._model.deberta.encoder.layer:
+                layer.attention.self.disentangled_att_bias = partial(_distance_scores, layer.attention.self)
+
+    def states(self, batch: Tensors, training: bool = False) -> tf.Tensor:
+        encoder = self._model.get_encoder() if self._model.config.is_encoder_decoder else self._model
+        inputs = {"input_ids": batch["ids"], "attention_mask": batch["mask"]}
+        if "segments" in batch and "token_type_ids" in inspect.signature(encoder.call).parameters:
+            inputs["token_type_ids"] = batch["segments"]
+        return encoder(**inputs, training=training)[0]
+
+    def mean_state(self, batch: Tensors, training: bool = False) -> tf.Tensor:
+        mask = tf.cast(batch["mask"], tf.float32)[..., None]
+        return tf.reduce_sum(self.states(batch, training) * mask, 1) / tf.reduce_sum(mask, 1)
+
+
+def fetch(base: str, max_tokens: int, layers: int | None) -> tuple[PretrainedConfig, Arrays, Tokenizer]:
+    """The first `layers` layers of a model on the Hugging Face hub or in a folder."""
+    try:
+        config = AutoConfig.from_pretrained(base)
+        config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+        model = TFAutoModel.from_pretrained(base, config=config)
+        tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
+    except (OSError, ValueError, ImportError) as error:
+        raise InputError(f"Could not load the model {base}: {error}") from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    weights = {name: variable.numpy() for name, variable in _by_name(model.weights).items()}
+    if config.model_type == "deberta-v2" and max_tokens <= getattr(config, "position_buckets", 0) // 2:
+        centre = config.position_buckets  # within half of that, each distance has its own row
+        weights[DISTANCES] = weights[DISTANCES][centre - max_tokens : centre + max_tokens]
+        config.update({"position_buckets": -1, "max_relative_positions": max_tokens})
+    return config, weights, tokenizer
+
+
+def word_table(weights: Arrays, config: PretrainedConfig) -> str:
+    return next(name for name, array in weights.items() if array.ndim == 2 and len(array) == config.vocab_size)
+
+
+def _by_name(variables: Collection[tf.Variable]) -> dict[str, tf.Variable]:
+    """Without the model's own scopes, which Keras numbers anew for each copy."""
+    return {variable.name.split("/", 2)[-1].removesuffix(":0"): variable for variable in variables}
+
+
+def _has_short_distances(config: PretrainedConfig) -> bool:
+    is_v3 = config.model_type == "deberta-v2" and getattr(config, "share_att_key", False)
+    return is_v3 and config.position_buckets < 0
+
+
+def _distance_scores(
+    attention: tf.keras.layers.Layer, queries: tf.Tensor, keys: tf.Tensor, _: tf.Tensor, table: tf.Tensor, terms: int
+) -> tf.Tensor:
+    """DeBERTa's attention by distance, by reshaping. With the library's gathers, training takes 1.4 times as long."""
+    heads, width, length = attention.num_attention_heads, attention.attention_head_size, tf.shape(queries)[1]
+
+    def scores(tokens: tf.Tensor, projected: tf.Tensor) -> tf.Tensor:
+        """[..., i, j] is token i's product with row `length + j - i` of the rows around the centre."""
+        rows = tf.transpose(tf.reshape(projected, [-1, heads, width]), [1, 2, 0])
+        centre = rows.shape[2] // 2
+        products = tf.reshape(tokens, [-1, heads, length, width]) @ rows[..., centre - length : centre + length]
+        flat = tf.reshape(products, [-1, 2 * length * length])[:, length:]
+        flat = tf.pad(flat, [[0, 0], [0, length]])[:, : length * (2 * length - 1)]
+        return tf.reshape(flat, [-1, length, 2 * length - 1])[..., :length]
+
+    mirrored = tf.concat([table[:1], table[:0:-1]], 0)
+    to_position = scores(queries, attention.key_proj(mirrored[None]))
+    from_position = scores(keys, attention.query_proj(table[None]))
+    return (to_position + tf.transpose(from_position, [0, 2, 1])) / (terms * width) ** 0.5

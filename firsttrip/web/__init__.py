@@ -1,0 +1,1 @@
+"""The chat page's messages, photos and tokens."""

@@ -1,0 +1,100 @@
+"""The chat page's side of the store: what a driver sends, and what they are shown."""
+
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import BaseModel, Field, StrictStr
+
+from firsttrip.clock import now
+from firsttrip.dialogue.consent import heed_withdrawal
+from firsttrip.dialogue.turn import CITY, PERSON, PHOTO
+from firsttrip.errors import TooMany
+from firsttrip.project.project import Project
+from firsttrip.project.settings import Settings
+from firsttrip.sms import outgoing
+from firsttrip.store import Connection, contacts, inbox, outbox
+from firsttrip.store.drivers import load_driver
+from firsttrip.store.record import Driver
+from firsttrip.text.segments import LONGEST_MESSAGE
+from firsttrip.web import history
+
+_MOST_WAITING = 10
+
+
+class Sent(BaseModel, extra="forbid"):
+    """`id` is the page's own, and makes a retry harmless. `seen` is the last message of ours that the page showed."""
+
+    id: str = Field(regex=r"^[\w-]{1,64}$")
+    text: StrictStr = Field(default="", max_length=LONGEST_MESSAGE)
+    seen: int | None = Field(default=None, ge=0, lt=2**31)
+
+
+def receive(
+    connection: Connection, project: Project, driver_id: str, sent: Sent, media: list[dict[str, str]], stops: bool
+) -> None:
+    """`stops` says that the words are an opt-out, which counts for a driver who also gets texts."""
+    if not contacts.find(connection, driver_id=driver_id):
+        contacts.create(connection, None, driver_id=driver_id)
+    contact, key = contacts.find(connection, driver_id=driver_id), f"web:{driver_id}:{sent.id}"
+    assert contact
+    if inbox.find(connection, key=key):
+        return
+    opts_out, text = stops and contact.phone, sent.text.replace("\0", "")
+    waiting = inbox.find(connection, driver_id=driver_id, status="pending", channel="web")
+    if not opts_out and len(waiting) >= _MOST_WAITING:
+        raise TooMany("Wait for a reply before you send more.")
+    columns = {"status": "ignored" if opts_out else "pending", "last_shown": _shown(connection, driver_id, sent)}
+    inbox_id = inbox.add(connection, driver_id, key, now(), text=text, media=media, channel="web", **columns)
+    outgoing.driver_wrote(connection, driver_id)
+    for row_id in outbox.not_held(connection, driver_id):  # by SMS they would come late, and out of order
+        outgoing.show_on_page(connection, project, row_id)
+    if opts_out:
+        contacts.opt_out(connection, contact, now())
+        heed_withdrawal(connection, project.settings, driver_id, text)
+        confirmation = project.wording("opted_out")
+        outgoing.add(connection, project, driver_id, inbox_id, "confirmation", confirmation, channel="web")
+
+
+def state(connection: Connection, settings: Settings, driver_id: str) -> dict[str, Any]:
+    """The page's JSON."""
+    driver = load_driver(connection, driver_id) or Driver(driver_id, now())
+    messages = history.messages(connection, driver_id)
+    unanswered = any(message.status == "pending" for message in messages)
+    shown = [asdict(message) for message in messages]
+    for message in shown:
+        if message["sender"] == "driver":
+            message["id"] = message["id"].removeprefix(f"web:{driver_id}:")
+        del message["status"]
+    return {
+        "company": settings.facts.get("company", ""),
+        "messages": shown,
+        "steps": [asdict(item) for item in history.checklist(driver, settings)],
+        "with_staff": driver.handed_over,
+        "typing": unanswered and not driver.handed_over,
+        "quick_replies": [] if unanswered or driver.handed_over else _quick_replies(driver, settings, messages),
+    }
+
+
+def _shown(connection: Connection, driver_id: str, sent: Sent) -> int:
+    """A client that does not say is taken to have shown all that went out."""
+    if sent.seen is not None:
+        return sent.seen
+    return next((text.id for text in outbox.find(connection, 1, driver_id=driver_id, status=outbox.WENT_OUT)), 0)
+
+
+def _quick_replies(driver: Driver, settings: Settings, messages: list[history.Shown]) -> list[str]:
+    if not messages:
+        return ["Hi, let's start"]
+    steps = settings.steps_in(driver.city)
+    kind = next((step.kind for step in steps if step.id == driver.open_question), driver.open_question)
+    if messages[-1].sender == "staff":
+        return []
+    return {
+        CITY: [city.name for city in settings.cities.values()][:8],
+        PHOTO: [step.name.capitalize() for step in steps if step.kind == "document"],
+        PERSON: ["Yes", "No"],
+        "requirement": ["Yes", "No"],
+        "consent": ["I agree", "No"],
+        "document": ["Yes", "Not yet"],
+        "task": ["Yes", "Not yet"],
+    }.get(kind or "", ["What is left?", "Talk to a person"])

@@ -1,0 +1,53 @@
+"""A driver's conversation and checklist, as both pages show them."""
+
+from dataclasses import dataclass
+
+from firsttrip.clock import iso
+from firsttrip.project.settings import Settings
+from firsttrip.store import Connection, inbox, outbox
+from firsttrip.store.record import Driver
+from firsttrip.text.links import without_links
+
+MOST_MESSAGES = 500  # from each side
+
+
+@dataclass(frozen=True)
+class Shown:
+    """`sender` is driver, assistant or staff."""
+
+    id: str | int
+    sender: str
+    text: str
+    time: str
+    channel: str | None
+    status: str
+    files: int = 0
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    name: str
+    kind: str
+    state: str
+    open: bool
+
+
+def messages(connection: Connection, driver_id: str, unsent_too: bool = False) -> list[Shown]:
+    """Oldest first."""
+    found = [
+        Shown(entry.key, "driver", entry.text, iso(entry.time), entry.channel, entry.status, len(entry.media))
+        for entry in inbox.find(connection, MOST_MESSAGES, driver_id=driver_id)
+        if entry.text is not None
+    ]
+    wanted = {} if unsent_too else {"status": outbox.WENT_OUT}
+    for sent in outbox.find(connection, MOST_MESSAGES, driver_id=driver_id, **wanted):
+        sender, text = "staff" if sent.kind == "staff" else "assistant", without_links(sent.body or sent.text)
+        found.append(Shown(sent.id, sender, text, iso(sent.sent_at or sent.due_at), sent.channel, sent.status))
+    found.reverse()  # messages of one millisecond keep their order
+    return sorted(found, key=lambda message: (message.time, message.sender != "driver"))
+
+
+def checklist(driver: Driver, settings: Settings) -> list[Item]:
+    steps = settings.steps_in(driver.city)
+    return [Item(step.id, step.name, step.kind, driver.state(step), step.id == driver.open_question) for step in steps]

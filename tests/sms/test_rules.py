@@ -1,0 +1,152 @@
+from datetime import datetime, timedelta
+
+import pytest
+
+from firsttrip import paths
+from firsttrip.errors import InputError
+from firsttrip.files.tables import read_table
+from firsttrip.project.project import Project
+from firsttrip.sms import incoming, keywords, nudges, outgoing
+from firsttrip.sms.joining import Said, one_sms
+from firsttrip.sms.quiet_hours import next_waking_time
+from firsttrip.store import contacts, inbox, outbox, schema, seen
+from firsttrip.store.drivers import changing, load_driver
+from firsttrip.store.record import Answer
+from firsttrip.text.phones import normalise_phone
+from firsttrip.text.plain import plain
+from firsttrip.training.intents import read_examples
+from firsttrip.training.pairs import held_out
+
+PROJECT = Project.load()
+NIGHT = datetime(2026, 7, 1, 3, 30)  # 22:30 in Austin
+MORNING = datetime(2026, 7, 1, 13, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        (" Stop\n", "stop"),
+        ("Stop.", "stop in words"),
+        ("stop please", "stop in words"),
+        ("Sent it. Now stop texting me!", "stop in words"),
+        ("wrong number", "stop in words"),
+        ("had to cancel my appointment", None),
+        ("ill stop by the dmv tomorrow", None),
+        ("i quit my other job", None),
+        ("no thanks", None),
+        ("i dont agree", None),
+        ("Loved “Reply STOP to opt out.”", "reaction"),
+        ("Reacted 👍 to “Are you 21?”", "reaction"),
+        ("Laughed at an image", "reaction"),
+        ("Liked the test, passed it", None),
+    ],
+)
+def test_what_a_text_means(text, meaning):
+    assert keywords.meaning(text) == meaning
+
+
+def test_the_opt_out_figures_hold():
+    found, trained = {"true": [], "false": []}, set(map(plain, read_examples(paths.DATA)[0]))
+    for row in read_table(paths.DATA / "intents" / "opt_out_test.tsv", ["text", "opt_out"]):
+        if plain(row["text"]) not in trained:
+            found[row["opt_out"].lower()].append(keywords.meaning(row["text"]) in ("stop", "stop in words"))
+    print({kind: f"{sum(taken)} of {len(taken)}" for kind, taken in found.items()})
+    assert sum(found["true"]) >= 0.88 * len(found["true"])
+    assert sum(found["false"]) <= 3
+    assert sum(keywords.meaning(pair.answer) == "stop in words" for pair in held_out("dev")) <= 4
+
+
+@pytest.mark.parametrize(
+    "typed", ["(512) 555-0147", "512.555.0147", "1-512-555-0147", " +1 512 555 0147", "5125550147.0"]
+)
+def test_numbers_as_people_type_them(typed):
+    assert normalise_phone(typed, "US") == "+15125550147"
+
+
+@pytest.mark.parametrize("typed", ["", "n/a", "555-0147", "5.12556E+09", "512 555 01477"])
+def test_what_is_not_a_whole_number_is_refused(typed):
+    with pytest.raises(InputError):
+        normalise_phone(typed, "US")
+
+
+@pytest.mark.parametrize(
+    ("phone", "city", "time", "waking"),
+    [
+        ("+15125550147", "austin", NIGHT, MORNING),
+        ("+15125550147", "austin", MORNING, MORNING),
+        ("+15125550147", "denver", MORNING, MORNING + timedelta(hours=1)),
+        ("+12125550147", None, NIGHT, MORNING - timedelta(hours=1)),
+        ("+15125550147", "austin", datetime(2026, 3, 8, 4), datetime(2026, 3, 8, 13)),  # the clocks go forward
+    ],
+)
+def test_quiet_hours_are_the_drivers_own(phone, city, time, waking):
+    assert next_waking_time(PROJECT.settings, phone, city, time) == waking
+
+
+def test_a_nudge_and_a_notice_wait_for_the_morning_and_a_reply_does_not(connection, monkeypatch):
+    for module in (contacts, outbox, outgoing, nudges):
+        monkeypatch.setattr(module, "now", lambda: NIGHT)
+    driver = contacts.create(connection, "+15125550147", city="austin")
+    connection.execute(schema.contacts.update().values(nudge_at=NIGHT))
+    nudges.queue_due(connection, PROJECT)
+    assert contacts.find(connection, driver_id=driver).nudge_at == MORNING
+    inbox.announce(connection, driver, "key", {"type": "approved"})
+    outgoing.add(connection, PROJECT, driver, 1, "notice", "You are approved.")
+    assert outgoing.claim(connection, PROJECT) is None
+    incoming.receive(connection, PROJECT, incoming.Text("SM1", "+15125550147", "any news", NIGHT))
+    assert outgoing.claim(connection, PROJECT)[0].text == "You are approved."
+    assert contacts.find(connection, driver_id=driver).nudge_at is None
+
+
+def test_an_older_start_does_not_undo_a_newer_stop(connection):
+    for sid, text, time in [("SM2", "STOP", MORNING), ("SM1", "START", NIGHT)]:
+        incoming.receive(connection, PROJECT, incoming.Text(sid, "+15125550147", text, time))
+    assert contacts.is_opted_out(connection, "+15125550147")
+
+
+def test_rewording_a_whole_turn_costs_at_most_one_segment():
+    part = Said("utter_a", "a" * 140, "a" * 50, {"source": "model"})
+    text, wording = one_sms([part] * 3)
+    assert (len(text), [each["source"] for each in wording]) == (242, ["model", "approved", "approved"])
+
+
+@pytest.mark.parametrize(
+    ("status", "more_coming"),
+    [("queued", True), ("sending", True), ("unknown", True), ("failed", False), ("cancelled", False)],
+)
+def test_a_reply_is_on_its_way_until_its_send_has_ended(connection, status, more_coming):
+    driver = contacts.create(connection, "+15125550147")
+    for question, columns in [("license", {"status": "sent", "sent_at": NIGHT}), ("registration", {"status": status})]:
+        inbox_id = inbox.announce(connection, driver, question, {"type": "nudge"})
+        outgoing.add(connection, PROJECT, driver, inbox_id, "reply", "Done?", question=question, **columns)
+    shown = seen.by_sms(connection, driver, MORNING, 0)
+    assert (shown.question, shown.more_coming) == ("license", more_coming)
+
+
+@pytest.mark.parametrize(("seconds", "question"), [(3, None), (4, "license")])
+def test_a_text_that_comes_too_soon_has_not_seen_the_question(connection, seconds, question):
+    driver = contacts.create(connection, "+15125550147")
+    inbox_id = inbox.announce(connection, driver, "key", {"type": "nudge"})
+    outgoing.add(
+        connection, PROJECT, driver, inbox_id, "reply", "Done?", question="license", status="sent", sent_at=NIGHT
+    )
+    shown = seen.by_sms(connection, driver, NIGHT + timedelta(seconds=seconds), reading_seconds=4)
+    assert (shown.question, shown.more_coming) == (question, False)
+
+
+@pytest.mark.parametrize(
+    ("texts", "consent"),
+    [
+        (["I withdraw my consent. Stop texting me."], "no"),
+        (["STOP", "and cancel my background check"], "no"),
+        (["STOP", "i dont want to withdraw my consent"], None),
+        (["stop texting me"], "yes"),
+    ],
+)
+def test_consent_can_be_withdrawn_with_or_after_an_opt_out(connection, texts, consent):
+    driver_id = contacts.create(connection, "+15125550147")
+    with changing(connection, driver_id) as driver:
+        driver.answers.append(Answer("consent", "yes", NIGHT))
+    for text in texts:
+        incoming.receive(connection, PROJECT, incoming.Text(text, "+15125550147", text, MORNING))
+    assert load_driver(connection, driver_id).answer("consent").value == consent
