@@ -1,0 +1,3 @@
+"""So that `rasa run actions` finds the action."""
+
+from firsttrip.actions.onboard import ActionOnboard

@@ -1,0 +1,591 @@
+version: "3.1"
+
+nlu:
+  - intent: answer
+    examples: |
+      - ya
+      - yes sir
+      - yes maam
+      - sure
+      - of course
+      - absolutely
+      - definitely
+      - thats right
+      - i do
+      - i did
+      - i have
+      - i am
+      - it is
+      - done
+      - all done
+      - already did
+      - yess
+      - yea i did
+      - uh huh
+      - you bet
+      - for sure
+      - Yes, I have.
+      - affirmative
+      - finished that
+      - no sir
+      - i dont
+      - i didnt
+      - i havent
+      - im not
+      - it isnt
+      - never
+      - negative
+      - not really
+      - No, not yet.
+      - noo
+      - havent gotten to it
+      - not done
+      - afraid not
+      - no sorry
+      - didnt get a chance
+      - still no
+      - naw
+      - unfortunately no
+      - i forgot
+      - not at the moment
+      - no i have not
+      - havnt
+      - dont have one
+      - hell no
+      - not sure
+      - maybe
+      - i think so
+      - i dont think so
+      - idk
+      - probably
+      - cant remember
+      - i guess
+      - no idea
+      - let me check
+      - ill have to look
+      - kind of
+      - sort of
+      - halfway
+      - pretty sure i did
+      - i dont recall
+      - possibly
+      - should be
+      - might have
+      - I'm not certain.
+      - i believe so
+      - dunno
+      - hard to say
+      - yes and no
+      - depends
+      - going tomorrow
+      - doing it now
+      - working on it
+      - will do tonight
+      - this weekend
+      - later today
+      - next week
+      - did it yesterday
+      - just did
+      - last week
+      - about to
+      - on my way there now
+      - its on my list
+      - soon
+      - after work
+      - gimme 5 min and itll be done
+      - took care of it
+      - no problem, sent it monday
+      - did that ages ago
+      - planning on it
+      - started but didnt finish
+      - when i get paid friday
+      - almost
+      - first thing in the morning
+      - no worries its in
+      - im 34
+      - 21
+      - i am 45 years old
+      - just turned 21
+      - im 19
+      - 20 but my birthday is in june
+      - old enough
+      - way over 21
+      - born in 1988
+      - im 67 and retired
+      - twenty six
+      - not til next month
+      - i have grandkids lol
+      - yes im 29
+      - no im 18
+      - 52 yrs old
+      - I turn 21 in March.
+      - well past that
+      - im a senior citizen
+      - i wish i was that young again
+      - over 21 yes
+      - still 20
+      - 38 last week
+      - been legal for a decade
+      - im under 21
+      - my age is 41
+      - pushing 60
+      - two months short
+      - 23 here
+      - dob is april 1995
+      - austin
+      - chicago
+      - denver
+      - Austin, TX
+      - im in chicago
+      - denver colorado
+      - atx
+      - i live in houston
+      - dallas
+      - south side of chicago
+      - round rock just outside austin
+      - chi town
+      - moving to denver next month
+      - id be driving in austin
+      - aurora
+      - san antonio
+      - chicgo
+      - the denver area
+      - phoenix az
+      - Chicago, please.
+      - i want to drive in denver
+      - near boulder
+      - austin texas mostly downtown
+      - naperville
+      - im based in miami
+      - i have a license
+      - got my license right here
+      - its a texas license
+      - mine is from ohio
+      - i have an out of state license
+      - only a permit
+      - i have the paper temporary one
+      - license is expired
+      - its suspended right now
+      - been driving 20 years
+      - uploaded my license last night
+      - sent front and back
+      - lost my wallet so no license
+      - renewing it thursday
+      - valid til 2029
+      - i have a cdl
+      - my license is from mexico
+      - dmv appointment is next week
+      - the new card is in the mail
+      - license pic is in the app
+      - havent uploaded the license
+      - My license is valid and uploaded.
+      - they took my license last year
+      - never got a license
+      - i got a state id only
+      - lisence is good
+      - tried to upload it but the app froze
+      - it got rejected for being blurry
+      - resent a clearer pic
+      - yes illinois dl
+      - i put it under documents
+      - the upload is stuck at 90 percent
+      - class c and current
+      - just passed my road test
+      - license is at home ill send it later
+      - registration is uploaded
+      - its my wifes car
+      - the car is in my dads name
+      - tags are current
+      - registration expired in may
+      - i only have the title
+      - its in the glovebox havent sent it
+      - just renewed the registration
+      - waiting on the dmv to mail it
+      - cant find my registration
+      - sent the reg this morning
+      - i just bought the car so temp tags
+      - its a 2018 camry
+      - i drive a honda odyssey
+      - i dont have a car
+      - im renting from your partner
+      - the car is mine
+      - its a lease
+      - borrowing my brothers suv
+      - 2016 altima 4 door
+      - my truck is a 2011
+      - registered in colorado
+      - The registration was submitted on Tuesday.
+      - i uploaded the title by accident
+      - dealer still has the paperwork
+      - regestration is in
+      - good thru december
+      - buying a car next week
+      - my husband uploaded it for me
+      - i picked up the rental yesterday
+      - car is registered to me and my mom
+      - ordered a duplicate
+      - need to pay the renewal first
+      - got a hertz rental for now
+      - yes the one with the vin on it
+      - geico
+      - state farm
+      - i have progressive
+      - allstate full coverage
+      - liability only
+      - im insured
+      - no insurance right now
+      - my policy lapsed
+      - im on my moms policy
+      - my name isnt on it
+      - getting added to the policy tomorrow
+      - sent the insurance card
+      - shopping for quotes
+      - usaa for 10 years
+      - insurance is under my husband
+      - uploaded the declarations page
+      - switching companies this week
+      - my agent is emailing the card
+      - i have commercial insurance
+      - its active but not uploaded
+      - Yes, my name is on the policy.
+      - insurence is done
+      - cant afford insurance til the 1st
+      - we are both listed
+      - just paid the premium
+      - old card expired waiting on the new one
+      - i took a screenshot of the card and submitted it
+      - covered through farmers
+      - they cancelled my policy
+      - i got the rideshare add on
+      - the insurance got kicked back so i redid it
+      - policy starts monday
+      - have it on my phone just need to send
+      - the car is insured but im not listed
+      - basic state minimum
+      - inspection is booked for friday
+      - the person at the shop passed it
+      - passed
+      - failed it
+      - car passed no issues
+      - it failed on tires
+      - got inspected yesterday
+      - havent been to the inspection
+      - im at the shop now
+      - they said i need new brakes
+      - paid the 20 bucks and it passed
+      - my own mechanic looked at it
+      - only took half an hour all good
+      - going back for a recheck monday
+      - the site was closed when i went
+      - i had the state inspection in january
+      - passed second time around
+      - need to fix a headlight first
+      - inspection form is uploaded
+      - line was too long so i left
+      - car is in the body shop
+      - The vehicle passed inspection this morning.
+      - inspecton done
+      - cracked windshield so no
+      - the guy signed off on it
+      - dropping it off at noon
+      - went to the partner site on lamar
+      - no time for the inspection this week
+      - flying colors
+      - waiting for the mechanic to finish
+      - didnt have the money for it yet
+      - walked in saturday and got it done
+      - they flunked it
+      - a real nice lady inspected it and said its fine
+      - i have an appointment tuesday
+      - brakes and lights all checked out
+      - the manager there gave me the pass sheet
+      - still need to find time to take it in
+      - ordered the part then ill go back
+      - it was free at my dealer and it passed
+      - photo is up
+      - took a selfie
+      - sent my picture
+      - no photo yet
+      - need a haircut first lol
+      - i used my linkedin headshot
+      - pic got rejected
+      - i had sunglasses on so im redoing it
+      - my daughter took the picture and i uploaded it
+      - added it just now
+      - my camera is broken
+      - ill take one when theres better light
+      - i wore my hijab in it and its uploaded
+      - I have added a profile photo.
+      - i see my face on the profile so yes
+      - havent picked a pic
+      - retook it without the hat
+      - foto done
+      - the picture wont load
+      - its just me in the pic and its in
+      - i skipped the photo
+      - put one up when i made the account
+      - it says photo pending
+      - i hate pictures but i did it
+      - selfie coming tonight
+      - passed the test
+      - i got 18 out of 20
+      - failed the quiz
+      - havent taken the test
+      - taking it tonight
+      - aced it
+      - still studying
+      - retaking it tomorrow
+      - missed it by one question
+      - took it twice and passed
+      - the test was easy
+      - got halfway and my phone died
+      - i didnt know there was a test
+      - did it online sunday
+      - I completed the city test.
+      - 100%
+      - bombed it
+      - took it but didnt see a score
+      - only took me 10 minutes
+      - third try did it
+      - link wouldnt open so not yet
+      - quiz is finished
+      - im nervous about the exam so i put it off
+      - i have the certificate
+      - on question 12 right now
+      - i agree
+      - i consent
+      - go ahead
+      - you have my permission
+      - run it
+      - fine by me
+      - i dont agree
+      - i do not consent
+      - id rather not
+      - sure nothing to hide
+      - yes run the background check
+      - i authorize it
+      - not comfortable with that
+      - let me think about it
+      - i signed the consent in the app
+      - my record is clean go for it
+      - i have one old ticket but go ahead
+      - put my ssn in the app already
+      - I accept.
+      - no objection
+      - dont run it yet
+      - agreed
+      - i dont mind
+      - i decline
+      - need to ask my wife first
+      - already did the background form
+      - had a dui in 2012 but yes you can check
+      - thats fine with me do it
+      - no thanks
+      - yes please
+      - did my first ride today
+      - no trips yet
+      - drove 3 people last night
+      - went online but got no requests
+      - starting saturday
+      - first trip done and got a tip
+      - i tapped go and got one right away
+      - havent gone online
+      - made 60 bucks already
+      - waiting for my day off to drive
+      - I completed my first trip yesterday.
+      - the rider cancelled so not yet
+      - took someone to the airport
+      - been too busy with my other job
+      - im out driving now
+      - too nervous so far
+      - ive done like ten rides
+      - gonna try tonight after my uber shift
+      - been sick so havent driven
+      - just dropped off my first passenger
+      - i have the app
+      - downloaded it on my iphone
+      - got an android
+      - not installed yet
+      - yes i have a smartphone
+      - my phone is too full to install it
+      - logged in already
+      - direct deposit is set up
+      - havent added my bank
+      - app is downloading
+      - everything is uploaded
+      - i sent all of them
+      - just the license so far
+      - all but the insurance
+      - both are done
+      - neither
+      - i emailed it
+      - it shows a green check
+      - says under review
+      - it said upload successful
+      - my son is helping me with it tomorrow
+      - im out of town til the 15th
+      - cant right now im at work
+      - why wouldnt i, yes
+      - not a problem i have it
+      - no issues it went through
+      - yeah no i havent
+      - nah i already did that
+      - i did but it expired
+      - yes but its in my maiden name
+      - i tried
+      - thought i did
+      - for the third time yes
+      - 👍
+      - ✅
+      - thanks yes its done
+      - hi yes i sent it
+      - sorry not yet been busy
+      - it was a pain but its done
+      - ok i uploaded it
+      - help from my niece got it done
+      - called them and they said its active
+      - someone at your office took a copy
+      - was wrong size at first but its in now
+      - nothing left to do on that one
+      - will do it after my shift at heb
+      - will get to it once the kids are asleep
+      - will have it by wednesday i hope
+      - will send it soon as i find my glasses
+      - will be 21 in august
+      - will try again when im on wifi
+      - will ask my agent to add me monday
+      - will take the car in on my day off
+      - will probably knock out the quiz tonight
+      - will be driving in chicago mostly
+      - will upload when i get home
+      - will do boss
+      - will need a few more days for that
+      - will go online friday night for the first time
+      - will have my nephew snap the pic sunday
+      - did it on my lunch break
+      - did that one first actually
+      - did the quiz but not the photo
+      - did it twice just to be safe
+      - did not get around to it sorry
+      - did send it, pretty sure anyway
+      - did the inspection over in aurora saturday
+      - did my best with the selfie and its up
+      - did two rides before dinner
+      - did everything you listed
+      - did try but the page kept spinning
+      - did it right after we last texted
+      - did have insurance until last month
+      - did mine the same day as my brother
+      - did already yeah
+      - can do
+      - can do it tomorrow morning
+      - can confirm its uploaded
+      - can get it to you by friday
+      - can barely remember but i think so
+      - can say for sure im over 21
+      - can only get to the shop on saturday
+      - can send it once my phone charges
+      - can take the test tonight no problem
+      - can go ahead and run my background
+      - can not find the card anywhere
+      - can probably squeeze it in this week
+      - can see it in the app so yes
+      - can do denver
+      - can finally say i passed
+      - have it right here in my wallet
+      - have had my license since 1994
+      - have not had a spare minute
+      - have progressive through my credit union
+      - have one but it runs out next month
+      - have to dig it out of the garage first
+      - have done that yes
+      - have the paper just never sent it
+      - have been meaning to
+      - have a buddy taking me to the site thursday
+      - have taken it and got 17
+      - have no clue honestly
+      - have yet to take a passenger
+      - have both of those
+      - have been insured with allstate forever
+      - so i went down there saturday and waited forever but in the end the car passed
+      - long story but my ex has the registration and im getting it back this week
+      - i was all set to do it and then the baby got sick so it never happened
+      - my daughter handles the phone stuff and she tells me its all been sent
+      - well i had a license in ohio and then swapped it when we moved so yeah i have one
+      - between two jobs and school i just havent sat down for the test
+      - funny enough i was at the dmv this morning and walked out with the new one
+      - the mechanic frowned a lot but he handed me a pass at the end
+      - we switched from geico to usaa in the spring and im on the new one too
+      - took about fifteen selfies before i got one i could live with and thats the one i sent
+      - i pulled into the lot right as they were locking up so ill have to go back
+      - put it this way i remember when gas was 89 cents
+      - my youngest is older than 21 if that tells you anything
+      - i sat with the app on for an hour sunday and finally got a lady going to the mall
+      - tore the whole car apart looking and the reg just isnt there
+      - started the quiz on the bus, lost signal, never went back to it
+      - the card was in my other jacket the whole time, anyway its uploaded now
+      - payment bounced so the policy is off until i call them
+      - they found a bad tail light so technically it hasnt passed yet
+      - we live out in cedar park but id do all my driving in austin
+      - im between places right now but ill end up in denver
+      - not thrilled about people digging around but if thats what it takes go ahead
+      - talked it over with my husband and we are fine with the check
+      - id prefer to hold off on the background until my court date is over
+      - after three tries and a lot of coffee the test is behind me
+      - my brother borrowed the car all week so no inspection so far
+      - the dealer swore they mailed the registration but nothing has shown up
+      - was gonna start last weekend but it snowed and i chickened out
+      - had the picture ready and then dropped my phone in the sink
+      - went to the library to scan it and the librarian helped me submit it
+      - i wanna say yes but dont quote me
+      - fairly sure my wife took care of that
+      - as far as i know its still valid
+      - unless something changed im covered
+      - i mean i hit submit so i assume so
+      - could have sworn i did that last week
+      - more or less, just one page left
+      - not that i know of
+      - if memory serves it went in on the 3rd
+      - id guess no but i can look tonight
+      - like 80 percent sure
+      - technically yes though it expires in a few days
+      - probably not, i dont remember any quiz
+      - it might be under my old name but i do have it
+      - supposedly, according to the guy at the shop
+      - to the best of my knowledge yes
+      - leaning toward chicago i think
+      - i doubt it went through
+      - hopefully, the screen went blank right after
+      - honestly couldnt tell you
+      - should have by now, my son said he would
+      - kinda sorta, i started on it
+      - i suppose thats alright with me
+      - think my name is on there but id need to see the card
+      - maybe half of it got done
+      - not exactly, its scheduled though
+      - i reckon so
+      - last i checked the tags were good
+      - cant swear to it but i believe the photo is on there
+      - either monday or tuesday, but it did get done
+
+  - intent: affirm
+    examples: |
+      - yes
+      - yep
+      - yeah
+      - yup
+      - yes I did
+      - yes i have
+      - yea
+      - y
+      - correct
+
+  - intent: deny
+    examples: |
+      - no
+      - nope
+      - nah
+      - not yet
+      - no i havent
+      - no I did not
+      - n

@@ -1,0 +1,2043 @@
+version: "3.1"
+
+nlu:
+  - intent: faq_min_age
+    examples: |
+      - how old do you have to be
+      - whats the minimum age
+      - can i drive at 19
+      - is 20 too young
+      - do i have to be 21
+      - is there an age limit
+      - am i too old at 72
+      - What is the age requirement for drivers?
+      - age requirement
+      - is 18 old enough
+      - do u take seniors
+      - how old u gotta be to drive for yall
+      - would being under 25 stop me
+      - can a 68 year old retiree do this
+      - need to know the age cutoff
+      - is there a max age
+      - do you hire teenagers
+      - whats the youngest you accept
+      - min age in chicago
+      - Are drivers under 21 turned away?
+      - how ols do i need to be
+      - does my age matter
+      - at what age can my son start driving with you
+      - is 21 ok or do i need to be older
+      - do i gotta wait til my 21st birthday
+      - tell me the age rules
+      - whats the oldest a driver can be
+      - any exceptions for 20 year olds
+      - wondering if im old enough for this
+      - what age do yall start at
+      - 19 ok
+      - my nephew deshawn is 20 he eligible
+      - yall take 18 yr olds
+      - 74 too old or nah
+      - sophomore at ut here, gotta be a certain age?
+      - uber said im too young what about you
+      - grandpa earl is 80 and wants in, any cap
+      - 21 and up only?
+      - born in 2006 do i make the cut
+      - age cap?
+      - fresh outta high school can i do this
+      - hertz makes you be 25, same with yall?
+      - how young is too young
+      - im on medicare, yall age people out
+      - bday is in 3 weeks, 20 and 11 months close enough?
+      - gotta be drinking age or what
+      - my daughter maya wants to apply, she gotta be how old
+      - boomers welcome or is there a limit
+      - denver age minimum same as lyft?
+      - they let 22 year olds drive?
+      - before i waste my time, youngest u go
+      - over 65 a dealbreaker?
+
+  - intent: faq_car_rules
+    examples: |
+      - what kind of car do i need
+      - does a 2010 camry qualify
+      - is my car too old
+      - can i use a pickup truck
+      - does it have to be 4 doors
+      - are 2 door cars ok
+      - What are the vehicle requirements?
+      - how new does the car have to be
+      - oldest model year allowed
+      - are minivans allowed
+      - will a 2015 civic work
+      - how many seats does my car need
+      - can i drive a coupe
+      - do i need a brand new car
+      - are trucks banned
+      - which vehicles qualify
+      - whats the year cutoff for cars
+      - need the list of accepted cars
+      - is an suv fine
+      - Would a 2013 Ford F-150 crew cab be eligible?
+      - car requirments
+      - does it have to be a sedan
+      - my car only has 4 seatbelts is that a problem
+      - what year car for denver
+      - how many doors
+      - not sure my 08 corolla is new enough what are the rules
+      - do yall take older cars
+      - what type of vehicle can i use
+      - is a mustang gonna get turned down
+      - tell me what my car has to have to qualify
+      - 09 accord good?
+      - 2014 silverado 4 door ok
+      - miata count?
+      - my whip is a 2011 that gonna fly
+      - 2 door wrangler yes or no
+      - shopping at carmax saturday, what year should i stay above
+      - sienna with 7 seats work?
+      - yall cool with a tacoma
+      - got a 13 year old prius, she make the cut?
+      - 2012 exactly, in or out
+      - single cab ram allowed
+      - lyft aged out my malibu, how far back do u go
+      - kia soul 2017 eligible
+      - fiat 500 seats four, too small?
+      - hooptie from 05 any chance
+      - inherited a 2003 buick from nana, too ancient?
+      - soccer mom van ok lol
+      - tahoe too big to qualify?
+      - challenger only got two doors that matter?
+      - ride gotta be how new
+      - year limit on vehicles in chicago
+      - about to trade in, rav4 or camaro which one qualifies
+
+  - intent: faq_other_car
+    examples: |
+      - can i use my wifes car
+      - does the car have to be mine
+      - do i need to own the vehicle
+      - what if the car is in my moms name
+      - can i borrow a friends car
+      - is it ok if its registered to my husband
+      - Can I drive a car that belongs to someone else?
+      - whats the rule on borrowed cars
+      - must the car be in my name
+      - how do i sign up with my dads car
+      - its my brothers car is that allowed
+      - can me and my gf use her car for this
+      - is using somebody elses car against the rules
+      - what do i need to use my sisters suv
+      - want to know if a family members car is ok
+      - do i have to be the registered owner
+      - what happens if im not the owner
+      - can i use my roomates car
+      - Does it matter whose car it is?
+      - car not mine is that a problem
+      - how does it work if my uncle owns the car
+      - who has to own the car
+      - will u reject me if the car is my sons
+      - using someone elses vehicle
+      - could i drive my bosses car if he lets me
+      - do i gotta be on her insurance to use her car
+      - what if its my parents van
+      - need info on driving a car i dont own
+      - are borrowed vehicles not allowed
+      - would my fiances honda be ok even tho its under his name
+      - moms car ok
+      - tia rosa lending me her sentra that work?
+      - whip belongs to my baby mama, problem?
+      - hubbys name on the car not mine, still good?
+      - mine got totaled so can i run my cousin andres kia
+      - gotta own it or nah
+      - grandma dont drive anymore could i use hers
+      - borrowed ride cool?
+      - stepdad holds the title but i drive it daily, allowed?
+      - yall care who the car belongs to
+      - my buddy mike said take his rav4, that fly?
+      - car still under my ex, can i use it anyway
+      - me and my twin share her civic, ok for this?
+      - father in laws camry usable?
+      - im on papas geico, so his truck is fair game?
+      - not my name on the reg, dealbreaker?
+      - neighbor offered her spare car, would you allow it
+      - wifey owns it i just drive it, we good?
+      - home from college, folks subaru alright to use?
+      - loaner from my pastor acceptable?
+      - sis is deployed and left me her jeep can i work with it
+      - somebody elses wheels yes or no
+
+  - intent: faq_rental
+    examples: |
+      - can i rent a car
+      - do you have rentals
+      - what if i dont have a car
+      - can i use a hertz rental
+      - where do i rent a car to drive
+      - do yall provide cars
+      - Is there a rental program?
+      - i need a rental car to do this
+      - does the rental have to be from your partner
+      - are enterprise cars ok
+      - who is your rental partner
+      - can i use turo
+      - how do i get a rental
+      - are rentals not allowed
+      - send me the rental link
+      - no car can i still drive
+      - rental options
+      - Which rental companies do you accept?
+      - is avis accepted
+      - do i have to go thru your rental place
+      - im looking to rent a vehicle through you
+      - can i rent from anywhere
+      - how does renting work
+      - do u got cars for rent
+      - where can i get a car if i dont own one
+      - will you refuse a budget rental
+      - info on rentel cars pls
+      - any way to rent while mine is in the shop
+      - what do drivers without a vehicle do
+      - id like to know about renting instead of using mine
+      - turo ok
+      - zipcar count?
+      - no wheels, yall got something i can use
+      - sixt rental good or nah
+      - like lyft express drive, u have that?
+      - car got repoed, any way to rent one off you
+      - hyrecar allowed
+      - already got an alamo for the month can i use it
+      - yall rent cars in denver
+      - carless in chicago, options?
+      - my cousin ray says u hook drivers up with rentals, true?
+      - getaround work for this
+      - rental link?
+      - transmission blew so who do i rent from
+      - fleet cars available?
+      - can get a deal at thrifty, that acceptable?
+      - gotta be your rental people or can it be national
+      - i take the bus rn, where would i get a car for this
+      - weekly rental thru juniper a thing?
+      - uber has me in a hertz tesla, usable here?
+      - sold my jetta, u guys supply one?
+      - rent a wreck fly with yall?
+
+  - intent: faq_pay
+    examples: |
+      - how much does it pay
+      - how much can i make
+      - is it hourly
+      - do i get paid per mile
+      - whats the pay rate
+      - is there a guaranteed wage
+      - How are driver earnings calculated?
+      - what do drivers make a week
+      - do longer trips pay more
+      - rates in austin
+      - is the pay the same for every ride
+      - how much per ride
+      - do you pay by the hour
+      - can i make 1000 a week
+      - need to know what ill earn
+      - whats the money like
+      - is pay based on distance
+      - Do I get a salary?
+      - how much u pay
+      - where can i see the rates
+      - does time count toward the fare i earn
+      - is it only per trip pay
+      - what do yall pay per minute
+      - avg earnings
+      - do i get paid for sitting online with no rides
+      - tell me about the pay
+      - how much wil i make in denver
+      - is there no base hourly
+      - are the pay rates posted somewhere
+      - what would a 10 mile trip pay me
+      - pay?
+      - whats the bag looking like
+      - $ per mile
+      - 20 an hr doable?
+      - i clear 800 a week on uber, yall beat that?
+      - rent is 1400, would i earn enough driving
+      - chicago rate card
+      - money any good
+      - my cousin tito says he pulls 200 a day, for real?
+      - flat wage or by the trip
+      - downtown to ohare what would i pocket
+      - ballpark for 30 hrs of driving
+      - yall pay better than lyft?
+      - min wage guaranteed at least?
+      - how much we talkin per fare
+      - got 3 kids to feed, what kinda income is this
+      - cents per minute in atx?
+      - slow night zero rides, i still earn anything?
+      - worth it moneywise?
+      - typical saturday night take home
+      - amazon gives me 19 hourly, whats yours
+      - fares figured how for the driver
+
+  - intent: faq_payday
+    examples: |
+      - when do i get paid
+      - what day is payday
+      - is it weekly pay
+      - do you do direct deposit
+      - can i get paid daily
+      - how do i get my money
+      - How often are drivers paid?
+      - do i have to wait a month to get paid
+      - is payday friday
+      - when does the deposit hit
+      - do u pay by check
+      - can i cash out same day
+      - pay schedule
+      - is it every two weeks
+      - when would my first paycheck come
+      - how do yall send the pay
+      - does the money go to my bank
+      - I need to know when payments go out.
+      - do i need a bank account to be paid
+      - is there instant pay
+      - what day of the week do u pay
+      - can you pay me on cashapp
+      - weekly or biweekly
+      - when do we get payed
+      - is direct deposit the only option
+      - how soon after driving do i see the money
+      - how are payouts made
+      - do i get paid tuesdays
+      - tell me how i receive my earnings
+      - what method do you pay with
+      - payday when
+      - venmo payout ok
+      - rent due on the 1st, which day does money land
+      - yall pay fridays?
+      - zelle or bank
+      - drive saturday, see the cash when
+      - doordash has fast pay, u got that?
+      - goes straight into my chase?
+      - paid weekly or nah
+      - paper checks a thing?
+      - when the bread drop
+      - my wife tanya does the bills and wants to know what day deposits come
+      - daily cashout?
+      - 1st and 15th or what
+      - gotta hold out how long between paychecks
+      - ach?
+      - money hits wells fargo which weekday
+      - kinda broke rn, how quick do payouts come
+      - paypal an option for getting paid
+      - every tuesday right?
+      - u guys pay monthly?
+      - earnings get to me how
+
+  - intent: faq_tips
+    examples: |
+      - do i keep my tips
+      - can riders tip
+      - do you take a cut of tips
+      - how do tips work
+      - are tips 100% mine
+      - what about tips
+      - Does the company keep any part of the gratuity?
+      - is tipping allowed
+      - who gets the tip
+      - how much of the tip do i get
+      - do drivers get tips
+      - is tipping banned
+      - do i have to share tips
+      - what percent of tips do u take
+      - tip policy
+      - want to know if tips go to me
+      - can i accept a tip
+      - Are passengers able to leave a tip?
+      - is there a fee taken out of tips
+      - what happens when someone tips me
+      - do yall steal tips like the other apps
+      - tell me about tipping
+      - do i get the whole tip
+      - where does the tip money go
+      - do i have to turn down tips
+      - how r tips split
+      - tips included?
+      - need to know your rule on gratuities
+      - if a rider tips 5 how much is mine
+      - can customers tipp
+      - tips mine?
+      - yall skim tips
+      - rider leaves 10 extra, i see all 10?
+      - tipping a thing on here
+      - doordash got sued over tips, u pocket any?
+      - gratuity split?
+      - my sister jo says the company dips into tips, true?
+      - tips on top or do u keep em
+      - ppl able to tip on juniper
+      - ex bartender here so tips matter, who keeps them
+      - house take a piece of the tip?
+      - tips?
+      - somebody throws me a 20 as thanks is it all mine
+      - commission on tips too?
+      - chicago riders get a tip option?
+      - full tip or partial
+      - uber passes on every cent of tips, same here?
+      - hands off my tips right
+      - say i make 50 in tips, your share is what
+      - passengers allowed to slip me a lil extra
+      - tip jar money go to the driver?
+      - we gotta pool tips like a restaurant?
+
+  - intent: faq_bonus
+    examples: |
+      - is there a sign up bonus
+      - any bonus for new drivers
+      - do i get anything for referring a friend
+      - whats the signup bonus
+      - how much is the referral bonus
+      - do yall have a welcome bonus
+      - Do you offer a joining incentive?
+      - where do i put my referral code for the bonus
+      - so theres no bonus?
+      - when do i get my sign on bonus
+      - any promos for joining
+      - my friend referred me does he get paid
+      - bonus?
+      - how do i earn the new driver bonus
+      - i want the signup bonus
+      - do u pay for referrals
+      - is there really no referral reward
+      - What incentives are there for signing up?
+      - do i get extra money for starting
+      - lyft gave a sign on bonus do you
+      - refer a friend program
+      - can i get a bonus if my cousin joins
+      - what do i get for bringing in other drivers
+      - tell me about bonuses
+      - is there a starter bonus in chicago
+      - sign up bouns how much
+      - did you get rid of the joining bonus
+      - looking for info on referral rewards
+      - will i miss out on a bonus without a code
+      - how big is the welcome offer
+      - signing bonus or nah
+      - my boy marcus sent me, we get anything?
+      - saw 500 for new drivers on tiktok, legit?
+      - got 3 friends who wanna drive, any kickback
+      - newbie promo?
+      - uber offered 1000 to join, yall match?
+      - finders fee for drivers?
+      - aunt carol gave me an invite code, worth anything
+      - denver running a new driver deal?
+      - free money for joining lol?
+      - switching from lyft, any sweetener
+      - referral $?
+      - yall throw in cash for signing on
+      - if my brother luis applies under me do i get a cut
+      - hiring bonus still on?
+      - craigslist ad mentioned a bonus, where is it
+      - any lil welcome gift money
+      - something extra for my first 50 rides as a new driver?
+      - recruit a buddy get paid?
+      - before i commit, any cash incentive up front
+      - invite rewards a thing
+      - no sign on money at all huh?
+
+  - intent: faq_signup_cost
+    examples: |
+      - is it free to sign up
+      - does it cost anything to join
+      - how much is the application fee
+      - do i pay for the background check
+      - is the background check free
+      - any fees to apply
+      - What does it cost to become a driver?
+      - is there a signup fee
+      - who pays for the background check
+      - how much to sign up
+      - do i need to pay upfront
+      - are you gonna charge me to apply
+      - is applying free
+      - cost to join
+      - how much is the bg check
+      - need to know if theres a fee to get started
+      - can i apply without paying
+      - Will I be billed for the screening?
+      - whats the catch is there a joining fee
+      - do yall cover the background check cost
+      - what do i owe for signing up
+      - any hidden charges for onboarding
+      - how much money do i need to apply
+      - is there an activation fee
+      - background check price
+      - do i need a credit card to sign up
+      - dose it cost money to register as a driver
+      - whats the fee for the criminal check
+      - no charge to apply right
+      - tell me the startup fees
+      - free to join?
+      - app fee?
+      - got 4 dollars to my name, applying cost anything
+      - checkr bill go to me?
+      - gotta pay to play?
+      - cab company wanted 150 just to apply, u too?
+      - yall charge for the bg
+      - deposit needed to sign up
+      - my mom says real jobs dont charge to apply, do you
+      - signup gonna run me how much
+      - buy in?
+      - screening on your dime or mine
+      - zero down to get started?
+      - some guy asked 40 bucks to process my application, is there really a fee
+      - membership fee to join in chicago?
+      - background fee come out of my first check?
+      - damage for enrolling?
+      - money tight till friday, do i owe anything to apply
+      - onboarding free or nah
+      - yall gonna hit my visa for signing up
+      - costs nada to register as a driver?
+      - if i get denied am i out any application money
+
+  - intent: faq_hours
+    examples: |
+      - can i pick my own hours
+      - is there a minimum number of hours
+      - do i have to work weekends
+      - how many hours do i have to drive
+      - can i drive only at night
+      - whats the schedule like
+      - Are there set shifts?
+      - can i do part time
+      - what hours can i work
+      - is it flexible
+      - do i need to drive every day
+      - who makes my schedule
+      - can i take a few weeks off
+      - how many days a week is required
+      - i need flexible hours does that work
+      - is 5 hours a week ok
+      - What is the weekly time commitment?
+      - do u assign shifts
+      - can i just do saturdays
+      - minimum hours
+      - how does scheduling work
+      - do i have to be full time
+      - can i log off whenever i want
+      - when would i have to work
+      - is there a quota of hours
+      - tell me about the hours
+      - can i drive around my kids school schedual
+      - what shifts are available
+      - am i forced to work holidays
+      - what days do i need to be on
+      - weekends only ok
+      - nights only cool?
+      - kids in school 8 to 3, can i work just then
+      - 10 hrs a week enough for yall
+      - gotta clock in?
+      - set schedule or nah
+      - visiting abuela all of july, ok to not drive a month?
+      - amazon flex makes u grab blocks, same here?
+      - whenever i feel like it?
+      - i got church sundays can i skip those
+      - 2am to 6am allowed
+      - yall make ppl work mornings
+      - twice a month too little?
+      - nursing school is brutal, could i drive just on breaks
+      - shifts?
+      - mandatory days?
+      - i look after my dad frank so my availability changes, that alright
+      - own boss on the schedule?
+      - least i can drive and stay on
+      - 9 to 5 type deal or up to me
+      - an hour here and there fine?
+      - chicago drivers got a weekly minimum of hours?
+
+  - intent: faq_other_apps
+    examples: |
+      - can i drive for uber too
+      - do i have to quit lyft
+      - is this exclusive
+      - can i keep my day job
+      - is it ok that i do doordash
+      - whats your policy on other apps
+      - May I work for a competitor at the same time?
+      - is there a non compete
+      - can i multi app
+      - do i have to only drive for you
+      - what if i already drive for uber
+      - will i get in trouble for using other apps
+      - can i have a second job
+      - i want to keep doing instacart is that allowed
+      - do i need to leave my current job
+      - what about working for other companies
+      - Is driving for another platform prohibited?
+      - can i do this and amazon flex
+      - does having a full time job disqualify me
+      - how do yall feel about lyft drivers doing both
+      - rules on having another job
+      - can i still drive my taxi for the cab company
+      - need to know if i can stay with uber
+      - is side work allowed
+      - what happens if i sign up with a competitor too
+      - do u care if i work somewhere else
+      - driving for multiple companys
+      - which other apps am i allowed to work for
+      - can i run uber and juniper both
+      - tell me about exclusivity
+      - lyft too ok
+      - grubhub on the side cool?
+      - im at heb 40 hrs a week, gotta quit?
+      - double dipping allowed
+      - yall get jealous if i uber lol
+      - spark and shipt at the same time fine?
+      - teacher by day, conflict?
+      - my brother sam runs 3 apps, can i
+      - exclusive or nah
+      - 5 years with uber and not leaving, that a problem
+      - still on with a limo outfit, ok to do both
+      - gotta delete my dasher account?
+      - moonlighting alright?
+      - i drive a cta bus weekdays, can i keep that
+      - app stacking ok?
+      - would u boot me for doing favor deliveries too
+      - juniper only or can i shop around for gigs
+      - got my own landscaping biz, allowed to keep it going
+      - locked in to just yall?
+      - two gigs at once fine
+      - work nights at fedex, u mind?
+      - noncompete in the contract?
+
+  - intent: faq_taxes
+    examples: |
+      - do you take out taxes
+      - is this 1099 or w2
+      - am i an employee
+      - will i get a 1099
+      - how do taxes work
+      - do i have to do my own taxes
+      - Are drivers independent contractors?
+      - what tax form do i get
+      - do i get a w2
+      - is anything withheld from my pay
+      - who handles the taxes
+      - would i be self employed
+      - contractor or employee
+      - need info on taxes
+      - do yall withhold for the irs
+      - what do i file at tax time
+      - Will you send tax documents each year?
+      - is this a contractor gig
+      - how am i classified
+      - am i on payroll
+      - tax question how is my income reported
+      - do i need to set aside money for tax
+      - what about income tax
+      - is the pay before taxes
+      - how much tax do u take out
+      - whats my employment status with you
+      - so no taxes come out?
+      - tell me about the 1099
+      - do i count as staff
+      - taxs are on me right
+      - 1099?
+      - w2 gig or nah
+      - uncle sam get his cut before i do?
+      - my cpa linda asked what form u send
+      - fica taken out?
+      - turbotax gonna need what from yall
+      - freelance or on the books
+      - got burned by doordash last april, u withhold?
+      - irs stuff on me?
+      - gotta fill out a w4?
+      - illinois state tax deducted?
+      - we employees or what
+      - deposits gross or net of tax
+      - yall mail something in january for filing
+      - ic or staff
+      - wife and i file jointly, what tax paper will i have
+      - same tax setup as uber?
+      - technically i work for myself right?
+      - feds take theirs automatically?
+      - never done gig work, who sends the tax to the government
+      - h&r block wants to know if im a contractor
+      - withholding?
+
+  - intent: faq_expenses
+    examples: |
+      - do you pay for gas
+      - is gas on me
+      - who pays for fuel
+      - do i get a gas card
+      - is maintenance covered
+      - do i pay for my own oil changes
+      - Are fuel costs reimbursed?
+      - who covers repairs
+      - what expenses do i have to cover
+      - do yall help with gas money
+      - what about wear and tear
+      - will you pay for new tires
+      - gas reimbursement
+      - do i have to buy my own gas
+      - how do i get reimbursed for fuel
+      - need to know who pays for upkeep
+      - Is car maintenance my responsibility?
+      - is there a fuel allowance
+      - what car costs do you cover
+      - does gas come out of my pocket
+      - who pays when my brakes wear out
+      - do i get free gas
+      - how does gas work
+      - any help with maintanence
+      - what running costs are mine
+      - am i stuck paying for servicing
+      - tell me about driver expenses
+      - can i expense my fill ups
+      - whos paying for the gas me or you
+      - does the company cover tune ups
+      - gas on yall?
+      - fuel card?
+      - gas is 4.50 in chicago, u chip in?
+      - valvoline bill mine or yours
+      - my tahoe drinks gas, any of that paid back
+      - alternator dies who foots the bill
+      - save my shell receipts for reimbursement?
+      - old job gave us a gas stipend, same here?
+      - upkeep all me huh?
+      - yall fill the tank or do i
+      - my dad hector says repairs will eat me alive, u cover any
+      - oil changes comped?
+      - 60 a tank outta my own wallet?
+      - tires and brakes on the company?
+      - gas money included
+      - putting 800 miles a week on her, who pays the servicing
+      - mechanic bills get split?
+      - i eat the fuel cost?
+      - 30k service coming up, juniper pay for it?
+      - pump costs covered or nah
+      - any mileage money back for gas
+      - diesel reimbursed?
+
+  - intent: faq_background_time
+    examples: |
+      - how long does the background check take
+      - does the background check take weeks
+      - is the background check quick
+      - how many days for the bg check
+      - can the background check be done in a day
+      - What is the turnaround time for the screening?
+      - background check time
+      - is 4 days normal for a background check
+      - how long do background checks usually run
+      - will the check take more than a week
+      - how fast is the criminal check
+      - is the background instant
+      - whats the typical wait on a background
+      - need to know how long the screening takes
+      - does the backround check take long
+      - how long for checkr
+      - Should I expect a long wait for the background check?
+      - how many business days is the background
+      - do background checks come back same day
+      - usual timeframe for the record check
+      - can a background check take a month
+      - how long til backgrounds come back normally
+      - is the bg done within a week
+      - how slow is the background check
+      - do weekends count in the background check days
+      - tell me the wait time for background checks
+      - how soon do background results usually arrive
+      - is it 3 to 5 days for the background
+      - if i consent today how long will the check take
+      - how lng is background
+      - bg eta usually?
+      - checkr slow or fast
+      - uber took 3 weeks on my background, yall quicker?
+      - background like 2 days or 2 weeks
+      - my cousin dre got his check back in 48 hrs, typical?
+      - screening turnaround
+      - consent monday, background back by friday?
+      - how long yall take running my name
+      - bgc how many days
+      - trying to plan my week, record check takes about how long
+      - backgrounds drag on in chicago?
+      - mvr and criminal pull take long?
+      - 72 hours enough for a background?
+      - ballpark on the bg wait
+      - background overnight or nah
+      - lived in 4 states, how many days should the check take
+      - vetting my record takes how long
+      - normal wait on the criminal search
+      - rent is coming, backgrounds usually fast?
+      - a week about right for screening?
+      - days or hours for the bg thing
+      - before i say yes, how long does that records search run
+
+  - intent: faq_background_scope
+    examples: |
+      - what does the background check look at
+      - do you drug test
+      - is there a credit check
+      - do u check driving record
+      - whats in the background check
+      - will it affect my credit
+      - Does the screening include criminal history?
+      - do i have to pee in a cup
+      - what do yall check for
+      - no drug test right
+      - does bad credit matter
+      - what kind of background check is it
+      - do you pull my mvr
+      - is a drug screen required
+      - can i skip a drug test
+      - what records do you look into
+      - What information does the background check cover?
+      - do u test for weed
+      - is it a hard pull on my credit
+      - want to know what shows up on the check
+      - is it just criminal or driving too
+      - what all is included in the bg
+      - do you look at my dmv history
+      - does the check leave out credit
+      - what gets searched in the screening
+      - drug testing policy
+      - tell me what the backround check is for
+      - will you see my credit score
+      - what are they looking at when they run me
+      - is it only a driving record check
+      - pee test?
+      - credit pulled?
+      - weed legal in denver, yall still screen for it
+      - fico is 510, u even look at that
+      - bg just criminal or what
+      - hair follicle test involved?
+      - buying a house soon, this check ding my credit?
+      - my brother nate said theres a urine screen, true?
+      - what yall digging into
+      - checkr looks at what exactly
+      - thc test or nah
+      - equifax gonna see an inquiry?
+      - filed bankruptcy in 2019, does the check look at that
+      - dmv record part of it?
+      - i take gummies to sleep, any drug panel
+      - amazon did a mouth swab, u too?
+      - got stuff in collections, finances part of the screening?
+      - court records get searched?
+      - bg covers what
+      - gotta go to quest for a drug screen?
+      - my experian is frozen, do u need it for the check
+      - ua required?
+
+  - intent: faq_record
+    examples: |
+      - can i drive with a dui
+      - will a speeding ticket disqualify me
+      - do you hire felons
+      - i had an accident last year is that a problem
+      - what if i have a misdemeanor
+      - how many tickets is too many
+      - Will an old conviction prevent me from driving?
+      - do i need a clean record
+      - can i pass with points on my license
+      - what disqualifies you on the background
+      - is a felony an automatic no
+      - got a dwi in 2016 can i still apply
+      - whats your policy on criminal records
+      - will i pass with 2 tickets
+      - need to know if my record will be an issue
+      - does an at fault wreck count against me
+      - How do you treat past accidents?
+      - are yall second chance friendly
+      - what happens if something shows up on my record
+      - im on probation can i drive
+      - does a reckless driving charge rule me out
+      - what about an expunged case
+      - is one red light ticket ok
+      - which convictions are not allowed
+      - my license was suspended years ago will that hurt me
+      - do u take people with a record
+      - how bad is a theft charge from 10 yrs ago
+      - tell me how you handle tickets
+      - what are my chances with a fellony
+      - would a fender bender keep me from getting approved
+      - dui 2014 dealbreaker?
+      - felon friendly?
+      - 3 speeding tix am i cooked
+      - did 2 years in huntsville, any shot
+      - rear ended a guy last march, that sink me?
+      - caught a case at 19, yall gonna hold it against me
+      - 6 points ok
+      - uber denied me over an old assault charge, would you
+      - my brother tony has a felony, could he get on
+      - possession charge from 09 matter?
+      - on parole, worth applying?
+      - record aint spotless, still got a chance?
+      - totaled my altima in 2021 my fault, disqualified?
+      - priors ok?
+      - cook county misdemeanor gonna block me?
+      - shoplifting as a teen a big deal?
+      - deferred adjudication count against me
+      - got popped doing 90 in a 65, problem?
+      - clean 8 years since my owi, good enough?
+      - two wrecks neither my fault, yall care
+      - charges got dropped, will the arrest hurt me
+      - been locked up before that an auto no?
+
+  - intent: faq_privacy
+    examples: |
+      - is my info safe
+      - do you sell my data
+      - what do you do with my information
+      - should i text you my ssn
+      - why do you need my social
+      - who sees my details
+      - How is my personal information used?
+      - can i send my social security number here
+      - will you keep my info private
+      - where do i enter my ssn
+      - is it safe to give my social
+      - are you gonna sell my number
+      - privacy policy
+      - do i have to put my ssn in the app
+      - what is my license info used for
+      - worried about my data what happens to it
+      - Do you share my details with advertisers?
+      - why do u need all this personal stuff
+      - is my data only used for the application
+      - how do i give you my social safely
+      - will marketers get my info
+      - can i trust you with my personal details
+      - what happens to my documents after i send them
+      - is texting my ss number a bad idea
+      - i want to know how you use my data
+      - do yall make money off my information
+      - how do u protect my privicy
+      - where does my personal info go
+      - does my info stay with you
+      - whats my ssn needed for
+      - ssn by text ok
+      - yall selling my info
+      - had my identity stolen in 2020, what happens with my details
+      - my daughter kim says never text a social, where does it go then
+      - data go to brokers?
+      - last 4 of my social here or in the app
+      - gonna get spam from giving u my info?
+      - kinda sketchy asking for ssn, whats it for
+      - facebook get my data from u?
+      - my dob and address used for what
+      - social goes where
+      - after the equifax mess, why should i hand over my details
+      - third parties see my stuff?
+      - info stays private right
+      - want me to just type my 9 digit social here?
+      - what yall doing with my license number
+      - telemarketers gonna buy my number off you?
+      - privacy?
+      - dont want my business out there, u share it?
+      - ss# safe with yall?
+      - uber leaked my data once, how do u use mine
+      - my personal deets for sale or nah
+
+  - intent: faq_approval_time
+    examples: |
+      - how long does approval take
+      - can i get approved same day
+      - does approval take weeks
+      - how long after i finish everything til im approved
+      - is approval fast
+      - What is the usual approval time?
+      - how many days to get approved
+      - once the background is back how long
+      - will it take more than a week to get approved
+      - how long is the review after all the steps
+      - is approval instant
+      - whats the wait for approval usually
+      - approval timeframe
+      - need to know how long activation takes
+      - do you approve people within 3 days
+      - how quick do yall approve drivers
+      - Is there a long wait after I complete the steps?
+      - if i finish today could i be approved by friday
+      - how long does it take to get activated
+      - how soon do people usually get the ok
+      - does final review take long
+      - how many business days for final approval
+      - can approval happen overnight
+      - how long for aproval
+      - is 2 days normal for approval
+      - typical time from last step to approved
+      - tell me how long the final review runs
+      - do i have to wait a month for approval
+      - how long does it normally take to get accepted
+      - after my docs are all in whats the wait
+      - approval eta usually?
+      - lyft approved me in a day, yall that quick?
+      - everything in by monday, approved by when
+      - green light takes how long
+      - my sister bea got approved in 48 hrs, that normal
+      - final ok days or weeks
+      - activation turnaround
+      - wanna drive sxsw, how much lead time for approval
+      - after the last step how long we talkin
+      - yall slow to approve?
+      - bg clears then how many more days
+      - sign off usually quick?
+      - rent due in 10 days, approval typically faster than that?
+      - denver approvals take long?
+      - same week approval realistic?
+      - how long ppl sit in final review
+      - 72 hrs about right to get activated?
+      - paperwork done to approved, whats the gap
+      - giving notice at target, how many days should i allow for approval
+      - next day activation or nah
+      - average wait for the thumbs up
+      - wrap up tonight and get accepted by the weekend, doable?
+
+  - intent: faq_upload
+    examples: |
+      - where do i upload my documents
+      - how do i upload my license
+      - can i upload in the app
+      - can i text you a pic of my insurance
+      - do i have to use the app to upload
+      - Where should I submit my paperwork?
+      - send me the upload link
+      - is there a website for uploading
+      - can i email my documents
+      - how do i send my registration
+      - where in the app do docs go
+      - cant find where to upload my insurance card
+      - do i need to bring my papers in person
+      - can i upload from a computer
+      - i need the link to submit documents
+      - which menu is the document upload
+      - How do I add my inspection form to my account?
+      - do i mail the documents
+      - is upload under account
+      - where do i put my license pic
+      - how to uplaod
+      - can i fax it
+      - whats the way to get my papers to you
+      - is the app the only way to send docs
+      - where do i submit proof of insurance
+      - can i do the uploads online
+      - steps to upload a document
+      - need directions for sending in my id
+      - do i just attach my license here
+      - where is the documents section
+      - upload link?
+      - docs go where
+      - got my geico pdf, where do i stick it
+      - just text u the pics?
+      - whatsapp my license ok
+      - my son eli scanned everything, where does he send it
+      - been poking around the app 10 min, wheres the spot for papers
+      - gmail it over or what
+      - drop papers at an austin office or online?
+      - which tab for the reg
+      - on my dell laptop, site to submit docs?
+      - how yall want the paperwork sent
+      - portal for documents?
+      - snapped front and back, now where do they go
+      - google drive link work for my docs?
+      - state farm card in hand, how do i get it to you
+      - app or website for sending my dl
+      - on uber it was under profile, wheres it on yours for docs
+      - mms the insurance card here alright?
+      - where i turn this stuff in
+      - shop gave me a form, submit it how
+      - cant see an add document button, where is it
+
+  - intent: faq_rejection
+    examples: |
+      - why was my document rejected
+      - can i upload it again after a rejection
+      - why do documents get denied
+      - my license pic got rejected what do i do
+      - is a rejected document final
+      - do blurry photos get rejected
+      - Why was my insurance card not accepted?
+      - can i resubmit
+      - how do i fix a rejected upload
+      - do i have to wait to reupload
+      - what causes a doc to be declined
+      - why does it keep rejecting my registration
+      - will a cropped pic get denied
+      - do i get another try if my upload is refused
+      - need to know why my id was kicked back
+      - what was wrong with my upload
+      - May I send a new photo of a rejected document?
+      - is it too late to replace the denied doc
+      - app says document not accepted why
+      - how come my paperwork got turned down
+      - reasons for document rejection
+      - could it be rejected cause the name is different
+      - what happens if my upload gets rejected
+      - am i out if my document was declined
+      - why did u reject my lisence
+      - can i swap a blurry upload for a better one
+      - how do i stop my docs getting bounced
+      - do expired documents get rejected
+      - tell me why my file was denied
+      - it says unreadable can i redo it
+      - doc bounced why
+      - red x on my license, what gives
+      - geico card denied 3 times, whats wrong with it
+      - redo a declined pic ok?
+      - yall kicked my reg back how come
+      - corner was cut off, that why it got refused?
+      - card has my maiden name garcia, is that the reason for the denial
+      - upload failed review, another shot?
+      - lyft took the same pic so why not you
+      - glare get it rejected?
+      - denied doc now what
+      - my wife ana's upload got declined too, what causes that
+      - second try on the insurance pic allowed
+      - got an email saying id not approved, reason?
+      - whats yalls beef with my registration photo
+      - rejected again smh what am i doing wrong
+      - limit on resubmits?
+      - took it at night and it got tossed, can i send a fresh one
+      - reupload right away or wait
+      - usual reason papers dont get accepted
+      - sent last years card and it was refused, can i replace it
+      - too fuzzy it says, how do i fix that
+
+  - intent: faq_out_of_state
+    examples: |
+      - can i use an out of state license
+      - do i need a texas license
+      - is a california license ok
+      - do you accept foreign licenses
+      - does my license have to be from this state
+      - what if my license is from ohio
+      - Is an international driver's license accepted?
+      - just moved do i have to switch my license
+      - which states licenses do you take
+      - can i drive with a mexican license
+      - will my florida dl work in denver
+      - is an out of state license a problem
+      - must it be a us license
+      - whats the rule on licenses from other states
+      - need to know if my indiana license counts
+      - what about a canadian license
+      - Do I need an Illinois license to drive in Chicago?
+      - are licenses from other countries refused
+      - out of state dl
+      - can i apply with my license from india
+      - does it matter what state issued my license
+      - how does it work with a new york license
+      - do yall take oklahoma licenses
+      - what do i do if my license is from another country
+      - is any us license fine
+      - will u turn down an arizona licence
+      - where does my license need to be from
+      - tell me about using a non local license
+      - im military with a georgia license is that ok
+      - do i have to get a colorado one first
+      - ohio dl ok
+      - cali license good in austin?
+      - moved from tulsa last week, old license still work for yall
+      - venezuelan license count?
+      - wisconsin license, driving chicago, fine?
+      - my uncle raj only has an indian license, he eligible
+      - uk licence any good
+      - gotta swap to a tx license first?
+      - snowbird with a minnesota dl, allowed?
+      - stationed at fort carson, home state license alright?
+      - idp accepted?
+      - jersey license fly?
+      - in state license only or nah
+      - go to depaul but licensed in michigan, problem?
+      - yall honor louisiana licenses
+      - got my license back home in nigeria can i use it
+      - wyoming dl in denver cool?
+      - license from overseas ok
+      - never switched mine over from nevada, that matter
+      - all 50 states good for the license?
+      - ontario g license usable?
+      - live in gary with an indiana dl, can i still do chicago
+
+  - intent: faq_temporary_license
+    examples: |
+      - do you accept a temporary license
+      - can i use my paper license
+      - is a learners permit ok
+      - do i need the plastic card
+      - what if i only have the temp from the dmv
+      - Is an interim license acceptable?
+      - can i drive with a permit
+      - do i have to wait for my hard copy license
+      - will the paper one work til my card comes
+      - whats the rule on temp licenses
+      - are paper licenses rejected
+      - how long can i use a temporary license
+      - does a permit count as a license
+      - just renewed and got a printout is that enough
+      - need to know if a temp dl is accepted
+      - what about a learner permit
+      - Must I have the permanent license to apply?
+      - temporary license policy
+      - can i upload the dmv paper instead of the card
+      - is a temp license a problem
+      - do u take instruction permits
+      - what do i do while my real license is in the mail
+      - is my temperary license good until it expires
+      - how do i apply with just a paper license
+      - are permits not allowed
+      - which temporary licenses count
+      - would a replacement slip from dps work as my license
+      - tell me if i can start on a temp
+      - can a student driver with a permit sign up
+      - do i need a full license or is a permit enough
+      - paper dl ok
+      - permit enough?
+      - dps gave me a printout, yall take that
+      - temp good for 45 more days, usable?
+      - wallet got stolen at lolla, interim slip work?
+      - my son jake has his learners, he qualify
+      - no plastic yet, problem?
+      - flimsy dmv paper count?
+      - hard card is 3 weeks out, can i go with the temp
+      - uber wouldnt take my paper license, will u
+      - learners fly or nah
+      - black and white temporary one alright?
+      - passed my road test tuesday, is the sheet they gave me good enough
+      - temp dl?
+      - secretary of state handed me a paper one, that cool
+      - gotta wait on the real card?
+      - upgraded to real id and only have the stand in paper, accepted?
+      - permit plus a licensed adult ok?
+      - yall good with interim licenses
+      - temp license runs out june 30, fine til then?
+      - only passed the written so far, does that permit work
+      - renewed online, printed temporary do the job?
+
+  - intent: faq_insurance_rules
+    examples: |
+      - what insurance do i need
+      - do i need commercial insurance
+      - is liability enough
+      - does it have to be full coverage
+      - does my name have to be on the policy
+      - can i use my regular insurance
+      - What are the insurance requirements?
+      - do i need rideshare insurance
+      - can i drive without insurance
+      - what kind of coverage is required
+      - is personal auto ok
+      - do i have to have my own insurance
+      - what has to be on the insurance card
+      - need to know what policy to buy
+      - is liability only a problem
+      - does the car need to be listed on the insurance
+      - Is a business auto policy mandatory?
+      - insurance requirments
+      - can i get by with basic coverage
+      - what if im not named on the insurance
+      - which type of insurance do u accept
+      - do i gotta upgrade my policy
+      - how much coverage do i need
+      - is comprehensive and collision required
+      - will my normal geico policy do
+      - what should my proof of insurance show
+      - tell me the insurance rules
+      - do i need special insurance for this
+      - liability or full coverage
+      - what sort of car insurance should i get for this
+      - liability ok
+      - the general minimum coverage good enough?
+      - full coverage or nah
+      - on the phone with state farm, what do i ask for
+      - commercial policy a must?
+      - policy only says my wife denise, do i need adding
+      - plain old progressive fine?
+      - fred loya basic work for yall
+      - 30/60/25 liability enough
+      - agent is pushing a rideshare endorsement, required?
+      - dropped collision last year that a problem
+      - cheapest policy i can get away with
+      - gotta be a named driver?
+      - no insurance at all a dealbreaker?
+      - my allstate lists me but not the new kia, acceptable?
+      - livery insurance needed in chicago?
+      - cab days i needed a business policy, same here?
+      - bare bones coverage fly?
+      - what yall want insurance wise
+      - under dads usaa, does my name need to show
+      - personal policy cut it?
+      - plpd alright
+
+  - intent: faq_trip_insurance
+    examples: |
+      - am i covered during trips
+      - do you insure drivers on a ride
+      - who covers me if i crash with a passenger
+      - are my riders insured
+      - does juniper provide insurance
+      - Am I on my own if there is an accident during a trip?
+      - what insurance do you provide
+      - whose insurance applies on a ride
+      - is there company coverage while im driving someone
+      - what happens if i get hit during a ride
+      - are passengers covered
+      - does the company have insurance for us
+      - trip insurance
+      - need to know im protected on rides
+      - am i uninsured while on a fare
+      - who pays if a rider gets hurt in a wreck
+      - What coverage does Juniper Rides give during trips?
+      - do yall cover accidents on the job
+      - is it only my insurance when i have a passenger
+      - how am i insured while working a trip
+      - will ur policy cover me mid ride
+      - tell me about your coverage for drivers
+      - do i have to buy separate cover for my passengers
+      - what if someone rear ends me with a customer in the car
+      - does your insurence kick in on trips
+      - who insures the passengers
+      - are riders left without coverage
+      - how does accident coverage work on a ride
+      - is every trip insured
+      - info on the insurance you guys carry
+      - covered mid ride?
+      - crash with a rider whos on the hook
+      - uber has a policy during trips, yall too?
+      - t boned on i35 with a fare, my geico or yours
+      - passenger gets whiplash whose insurance
+      - yall got my back in a wreck on a trip?
+      - my wife carla worries about crashes on the job, do u insure me
+      - on trip coverage?
+      - company policy active with someone in the back?
+      - state farm wont cover me on fares, does juniper
+      - fender bender during a ride, all on me?
+      - riders covered or nah
+      - slide on denver ice with a customer aboard, am i insured
+      - u guys carry insurance on rides
+      - pickup to dropoff who insures it
+      - deer jumps out while im on a fare, covered?
+      - if i hit a pole mid trip does your insurance step in
+      - insured by yall while working a ride?
+      - folks in my backseat protected by your policy?
+      - drunk driver smacks us during a trip, who covers that
+      - any coverage from your side
+      - juniper insure me and my passenger both?
+
+  - intent: faq_registration
+    examples: |
+      - what is a vehicle registration
+      - can i use my title instead
+      - is the registration the same as the title
+      - does the registration have to be current
+      - is expired registration ok
+      - what does the registration look like
+      - Which document counts as the registration?
+      - do i really need the registration
+      - will a title work
+      - what should the registration show
+      - is registration the paper with the vin and plate
+      - can i send the pink slip instead of registration
+      - whats the difference between title and registration
+      - need to know what paper the registration is
+      - do my tags have to be up to date
+      - what info is on a registration
+      - Would you accept a registration that lapsed last month?
+      - registration requirements
+      - is the title not enough
+      - which paper in my glovebox is the registration
+      - does the reg need to show the vin
+      - what counts as proof of registration
+      - can i sign up with expired tags
+      - is the registration from the state
+      - what do u need to see on my regestration
+      - explain what car registration is
+      - do i have to renew my registration first
+      - who issues the registration document
+      - title or registration which one do you want
+      - is a bill of sale ok in place of registration
+      - title ok
+      - pink slip good enough
+      - reg ran out in march still usable?
+      - dad handed me a folder of car papers, which is the registration
+      - tags 2 months dead, problem?
+      - reg = title?
+      - carvana only sent the title, that do?
+      - first car ever, whats a registration even
+      - the lil dmv card with the plate number, that it?
+      - toyota financial has my title, is registration something different
+      - vin gotta be visible on the reg?
+      - last years registration fly?
+      - illinois reg looks like what
+      - carmax purchase contract count as registration?
+      - yall need the reg if i got the title
+      - renewal is 300 bucks, can i use the lapsed registration
+      - paper says certificate of title, right one?
+      - reg meaning?
+      - my aunt deb says title and registration are the same thing, true?
+      - current tags a must?
+      - found a state form with vin and expiry, that the registration?
+      - what gotta be printed on the reg
+
+  - intent: faq_inspection_where
+    examples: |
+      - where do i get the inspection
+      - can my own mechanic do the inspection
+      - do i need an appointment for the inspection
+      - can i walk in for inspection
+      - does it have to be at your inspection site
+      - Where are the inspection locations?
+      - nearest inspection place
+      - can i get inspected at jiffy lube
+      - how do i book an inspection
+      - send me the list of inspection sites
+      - who does the inspections
+      - will any shop do for the inspection
+      - do i have to schedule the inspection ahead
+      - i need an address for the inspection
+      - where do i take my car to get checked
+      - can the dealer inspect it
+      - Are walk-ins accepted at the inspection sites?
+      - which shops are partners
+      - is inspection only at partner sites
+      - inspection locations chicago
+      - can i just show up to get inspected
+      - were do i go for inspection
+      - do u come to my house to inspect
+      - how do i find an approved inspection station
+      - should i call ahead to the inspection place
+      - what garage should i go to
+      - can i do the inspection anywhere
+      - looking for a place to get my car inspected
+      - is there a list of places for inspection
+      - am i stuck using your inspection shops
+      - midas ok for inspection
+      - pep boys count?
+      - my uncle sal is a mechanic can he do the inspection
+      - inspection spot near 78704
+      - just pull up or book first for the inspection
+      - im in pilsen, closest place to get inspected
+      - firestone inspection good with yall
+      - walk ins cool at the inspection place?
+      - inspection addy?
+      - off work at 2, where do i bring the car for its check
+      - honda dealer able to sign off on it?
+      - appt needed for the car check
+      - yall got inspection sites in aurora
+      - who looks the car over and where
+      - been going to same garage 15 years, can they inspect it
+      - where i get the whip inspected
+      - mobile inspection or do i drive somewhere
+      - walmart auto center do your inspection?
+      - map of partner garages?
+      - uber has hubs for inspections, where are yours
+      - gotta reserve an inspection slot?
+      - any south austin shops on the inspection list
+
+  - intent: faq_inspection_cost
+    examples: |
+      - how much is it
+      - how much is that
+      - what does that run
+      - how much will that be
+      - whats the price for it
+      - is that expensive
+      - how much is the inspection
+      - is the inspection free
+      - do i have to pay for the inspection
+      - who pays for the inspection
+      - does the inspection cost anything
+      - What is the inspection fee?
+      - inspection price
+      - do i pay at the shop
+      - is it 20 bucks for the inspection
+      - do yall cover the inspection
+      - how much money should i bring to the inspection
+      - is the inspection expensive
+      - where do i pay for the inspection
+      - need to know the cost of the car check
+      - will the inspection be under 50
+      - whats the inspection run in denver
+      - Is there a charge for the vehicle inspection?
+      - do i prepay the inspection online
+      - how do i pay for inspection
+      - can i get inspected without paying
+      - is the inspection on me
+      - how much dose inspection cost
+      - what will the shop charge me
+      - when do i pay the inspection fee
+      - does juniper pay the inspection site
+      - cost to get the car inspected
+      - is the inspection fee out of pocket
+      - tell me what the inspection costs
+      - inspection is no charge right
+      - whats the damage for the inspection $ wise
+      - inspection $?
+      - inspection free or nah
+      - got 25 bucks, that cover the inspection?
+      - car check gonna run me what
+      - lyft paid for my inspection, u do that?
+      - chicago inspection fee
+      - my cousin vic paid 20 for his inspection, still that?
+      - inspection on yalls tab?
+      - broke til friday, the inspection cost money?
+      - pay the garage or pay you for the inspection
+      - how much the inspection hittin for
+      - inspection fee come out my earnings?
+      - stopping at the atm, how much for the inspection guy
+      - they charge to look the car over?
+      - inspection like 100 bucks?
+      - price tag on the vehicle check
+      - pay upfront or at the inspection site
+      - who foots the inspection bill
+      - inspection comped?
+      - budgeting this week, what do i set aside for the inspection fee
+      - atx inspection how much
+      - cheap to get inspected?
+
+  - intent: faq_inspection_checks
+    examples: |
+      - what do they check at the inspection
+      - how long does the inspection take
+      - do they check brakes
+      - will they look at my tires
+      - is the inspection quick
+      - What does the vehicle inspection cover?
+      - does the inspection take all day
+      - inspection checklist
+      - do they test the lights
+      - can i do the inspection on my lunch break
+      - what are they looking for on the car
+      - are windows part of the inspection
+      - how many minutes is the inspection
+      - need to know what gets inspected
+      - will the inspection take over an hour
+      - do they skip the seat belts
+      - What should I check on my car before the inspection?
+      - what happens at the inspection
+      - do they look at the windshield
+      - how much time should i set aside for inspection
+      - is it just a brake check
+      - whats involved in the inpsection
+      - will they check for a burnt out headlight
+      - how thorough is the inspection
+      - is the inspection done in half an hour
+      - what parts do they inspect
+      - tell me what the mechanic goes over
+      - does tire tread get checked
+      - how long will i be at the inspection shop
+      - do they inspect the engine too
+      - inspection in and out?
+      - tires kinda bald, they look at that?
+      - gotta grab my kid at 3, inspection done in 45 min?
+      - what they poking at on the car
+      - emissions part of it?
+      - back window sticks, is that something they test
+      - inspection like an hour or what
+      - my dad lou wants to prep the car, what gets looked at
+      - blinkers get checked?
+      - same items as the uber 19 point?
+      - how long they keep the car
+      - brakes squeak a bit, they test those?
+      - they go under the hood at inspection?
+      - inspection covers what
+      - rear belt is frayed would they notice
+      - car check a 15 min thing?
+      - taking the altima in tomorrow, what will they go through
+      - ac on the inspection list?
+      - inspection eat my whole morning?
+      - just lights and tires or more
+      - they gonna try every seatbelt?
+      - wait there or drop it off, how long is the car check
+
+  - intent: faq_inspection_failed
+    examples: |
+      - what if my car fails inspection
+      - can i redo the inspection
+      - is a failed inspection final
+      - do i get a second chance on the inspection
+      - what happens if it doesnt pass
+      - Can my car be inspected again after repairs?
+      - am i disqualified if the car fails
+      - car failed what do i do now
+      - can i fix it and go back
+      - how do i get a reinspection
+      - do i need a different car if it fails
+      - is the inspection one shot only
+      - failed on tires can i try again
+      - need to know my options after a failed inspection
+      - what do i do about a failed inspection
+      - will failing inspection end my application
+      - What is the process if the vehicle does not pass?
+      - reinspection rules
+      - can they recheck it once i replace the bulb
+      - do i have to start over if my car flunks
+      - is a second inspection allowed
+      - what if they find something wrong with my car
+      - how does it work if i fail the inspeciton
+      - am i done if the brakes dont pass
+      - could i bring it back after fixing the window
+      - what now that the shop failed my car
+      - tell me what happens when a car fails
+      - can i still drive for u later if it fails inspection first
+      - is there no retry on inspections
+      - they failed my car how can i get it passed
+      - flunked inspection now what
+      - car didnt pass am i cooked
+      - dinged for bald tires, new ones from discount tire then go back?
+      - recheck allowed?
+      - my corolla bombed the inspection, game over?
+      - uncle ray fixed the brakes they failed, can they look again
+      - inspection do over?
+      - one strike on the car check?
+      - shes got 190k miles, say she dont pass then what
+      - failed over a 5 dollar bulb, seriously can i just return
+      - round 2 on inspection ok
+      - yall drop ppl whose car fails
+      - denver site failed me monday, any way back from that
+      - fix and retry for the car?
+      - failed inspection twice, third go possible?
+      - shop said no go on the seatbelt, what are my options
+      - worst case the van gets failed, then?
+      - got a fail sheet from the garage, where does that leave me
+      - safelite replaced the glass, reinspect now?
+      - bad inspection mean i need another car?
+      - whip aint pass, second chance?
+      - if the mechanic turns it down can i repair and come again
+
+  - intent: faq_photo
+    examples: |
+      - what are the photo requirements
+      - can i use a selfie
+      - can i wear a hat in my picture
+      - do i have to take off my hijab for the photo
+      - are sunglasses ok in the pic
+      - What kind of profile photo do you need?
+      - does it have to be a professional photo
+      - can my kid be in the picture
+      - profile pic rules
+      - is a turban allowed in the photo
+      - what should my picture look like
+      - does my whole face need to show
+      - do i need to be alone in the photo
+      - need to know what pic to use
+      - are hats banned in the profile photo
+      - how should i take the profile picture
+      - May I wear a religious head covering in my photo?
+      - will a group photo work
+      - what cant i wear in the pic
+      - is a selfie not allowed
+      - do i gotta remove my cap for the picture
+      - what makes a good driver photo
+      - can i cover part of my face in the pic
+      - tell me the rules for the headshot
+      - which photos are accepted for the profile
+      - is a pic with my wife fine
+      - any guidelines for the profile foto
+      - do my shades have to come off
+      - what type of picture of me do u want
+      - can i keep my kippah on for the photo
+      - selfie ok
+      - cubs cap in the pic cool?
+      - hijab fine for the photo?
+      - ray bans on or off for the picture
+      - best pic i got has my daughter zoe in it, usable?
+      - beanie allowed in profile shot
+      - gotta go to walgreens for a passport style pic?
+      - im sikh, dastar stays on for the photo right?
+      - cowboy hat in my headshot alright
+      - wedding pic with hubby work?
+      - bald and shy about it, hat ok in the photo?
+      - pfp rules
+      - side profile shot good enough
+      - front camera pic fly?
+      - mask on in the picture ok
+      - my insta pic has shades, problem?
+      - yall picky about the driver pic
+      - me and my bro in the shot, that matter
+      - headscarf for church reasons allowed in pic
+      - hair covers half my face in it, acceptable?
+      - mugshot style or what for the profile
+      - about to snap it, anything i shouldnt have on
+
+  - intent: faq_test
+    examples: |
+      - what is the city test
+      - how many questions is the test
+      - is the test online
+      - do i have to go somewhere for the test
+      - how long is the test
+      - Is the city test multiple choice?
+      - whats on the test
+      - where do i take the test
+      - is it a driving test
+      - send me the test link
+      - does the test take an hour
+      - can i take the test from home
+      - what should i study for the quiz
+      - i need the link for the city exam
+      - are there essay questions
+      - is the test about local rules
+      - What topics does the exam cover?
+      - city test info
+      - do i take the exam in person
+      - how do i take the city test
+      - is the quiz short
+      - will it ask about safety
+      - what kind of test is it
+      - can i finish the test in 20 min
+      - how many minutes does the quiz take
+      - is there a road test part
+      - tell me about the tset
+      - whats the format of the exam
+      - is it more than 20 questions
+      - where can i find the city quiz
+      - test hard?
+      - quiz like the dmv written one?
+      - got 20 min on break, enough for the test?
+      - exam link?
+      - abcd type questions?
+      - havent taken a test since 1989, whats this one like
+      - chicago test about what
+      - gotta parallel park for the test?
+      - my niece ava said the quiz is online, true?
+      - how many qs
+      - test from my couch ok
+      - what they asking on the exam
+      - uber had no quiz, whats yours about
+      - city test??? whats that
+      - testing center or website
+      - 50 questions or less?
+      - bad at writing, is the test pick an answer
+      - quiz eat up much time?
+      - brush up on what for the austin exam
+      - where the test at
+      - traffic laws on the quiz?
+      - kids nap for half an hour, could i knock out the test in that
+
+  - intent: faq_test_retake
+    examples: |
+      - can i retake the test
+      - what if i fail the test
+      - how many tries do i get on the test
+      - does it cost to retake the test
+      - is the retake free
+      - Is there a limit on test attempts?
+      - do i only get one shot at the quiz
+      - failed the test can i do it again
+      - am i out if i fail the exam
+      - how much is a retest
+      - what happens if i dont pass the city test
+      - can i take the quiz as many times as i want
+      - need another try at the test
+      - is there a fee for a second attempt
+      - how do i redo the city test
+      - are retakes unlimited
+      - What is the retake policy?
+      - will failing the test disqualify me
+      - can i try the exam a third time
+      - test retakes
+      - do i pay each time i take the test over
+      - how many times can u fail the quiz
+      - is a failed test final
+      - flunked the quiz what now
+      - do i get a do over on the test
+      - i want to take the test again
+      - whats the max attempts for the exam
+      - tell me about retaking the tset
+      - are second tries on the test not allowed
+      - what are my options after failing the city test
+      - retest free?
+      - bombed the quiz, another go?
+      - got 11 of 20, can i run it back
+      - 3 strikes on the test or unlimited
+      - dmv charged me to retest, yall do too?
+      - my husband joe failed the exam twice can he keep trying
+      - quiz do overs?
+      - terrible test taker, say i flunk then what
+      - one and done on the exam?
+      - missed passing by 1, redo allowed?
+      - second crack at the city test cost anything
+      - cap on quiz tries?
+      - blew the chicago test am i cooked
+      - keep taking it til i pass?
+      - 4th attempt on the quiz ok
+      - mulligan on the exam?
+      - yall boot ppl for failing the quiz
+      - rushed it and failed, can i sit the test over
+      - retakes $?
+      - test didnt go well, more chances?
+      - how many lives i get on this quiz lol
+      - toddler grabbed my phone and i failed the test, can i restart it
+
+  - intent: faq_first_trip
+    examples: |
+      - how do i start driving
+      - how do i get my first ride
+      - can i drive before im approved
+      - do i have to wait for approval to drive
+      - how do i go online
+      - What do I do to receive trip requests?
+      - do i just tap go
+      - can i take rides while my application is pending
+      - how do i get passengers
+      - what button do i press to start
+      - do requests come thru the app
+      - can i start right after approval
+      - need to know how to begin taking trips
+      - is approval required before my first trip
+      - how does the first trip work
+      - once approved how do i start
+      - May I begin driving while I wait for the review?
+      - where is the go button
+      - do i need to call dispatch to get rides
+      - getting first ride request
+      - can i do a few trips before the check clears
+      - how do i turn on ride requests
+      - is driving before approval not allowed
+      - how do riders get sent to me
+      - what do i do in the app to start working
+      - do i open the app to get trips
+      - tell me how to do my frist ride
+      - can i go online without being approved
+      - how do i pick up my first customer
+      - after im accepted can i just hit go
+      - approved, now how i get rides
+      - drive while pending ok
+      - just hit go and thats it?
+      - acl is this weekend, can i work it before approval
+      - pings come how
+      - on uber i swipe online, how on yours
+      - sitting in my camry ready, what do i tap for trips
+      - sneak in a couple rides early?
+      - my cousin leo said u can drive before the ok, true?
+      - day one how do i find riders
+      - yall assign my first fare or do i turn something on
+      - gotta be cleared before any trips?
+      - how i clock on for rides
+      - got the approval text, how do i get rolling
+      - go button does what
+      - need cash tonight, any way to drive unapproved
+      - first fare how
+      - someone call me with pickups or is it in the app
+      - docs in but no approval yet, ok to pick ppl up?
+      - total newbie, how do i make the app send me passengers
+      - provisional driving while u review?
+      - when im accepted whats the trick to getting requests
+
+  - intent: faq_phone
+    examples: |
+      - what phone do i need
+      - does the app work on android
+      - do i need an iphone
+      - can i use a flip phone
+      - do i need a data plan
+      - Where do I download the driver app?
+      - is a smartphone required
+      - send me the app link
+      - will my samsung work
+      - can i do it with wifi only
+      - which phones are supported
+      - is there an iphone app
+      - how do i get the app
+      - i need the link to install the app
+      - does it have to be an android
+      - phone requirements
+      - Can I drive without a smartphone?
+      - what app do i download
+      - is a google pixel ok
+      - do i have to have mobile data
+      - where can i find the driver app
+      - can i use a tablet instead of a phone
+      - what kind of device do i need
+      - is the app apple only
+      - would a motorola run the app
+      - how do i instal the driver app
+      - tell me what phone plan i need
+      - is there an app for drivers
+      - what cell do i have to have
+      - can i get by with no data on my phone
+      - android ok
+      - galaxy s10 good?
+      - iphone 11 work for this
+      - cricket prepaid with data fine?
+      - only got a jitterbug, problem?
+      - app link?
+      - ipad instead ok
+      - my grandson max is buying me a phone, which kind should he get
+      - play store have it?
+      - talk and text plan enough?
+      - blackberry lol?
+      - at the tmobile store now, what do i need for the app
+      - yall on the app store
+      - oneplus run it?
+      - no smartphone dealbreaker?
+      - where i grab the app
+      - apple or droid matter?
+      - ran outta data, gotta have it to drive?
+      - old nokia brick do the job?
+      - metro pcs android alright
+      - new phone who dis, where do i redownload the driver app
+      - kindle fire count as a device
+
+  - intent: faq_cities
+    examples: |
+      - what cities are you in
+      - do you operate in houston
+      - are you in denver
+      - is it only austin
+      - where can i drive
+      - Which markets does Juniper Rides serve?
+      - do yall have drivers in dallas
+      - can i drive in chicago
+      - list of cities
+      - is juniper available in miami
+      - are you nationwide
+      - where do you operate
+      - need to know if youre in my city
+      - do i have to be in texas
+      - what areas do u cover
+      - any service in california
+      - Are you available outside of Austin?
+      - which states are you in
+      - can i work in phoenix
+      - so youre not in atlanta?
+      - what locations are hiring drivers
+      - is it just three cities
+      - where is juniper rides available
+      - do u run in new york
+      - tell me the citys you serve
+      - what other cities do you have
+      - are yall in colorado
+      - how many cities are you in
+      - can i sign up to drive in seattle
+      - what towns can drivers work in
+      - yall in miami
+      - vegas?
+      - houston got juniper?
+      - moving to nashville in may, u there
+      - my sister pam is in detroit, can she drive there
+      - atl covered?
+      - nyc or nah
+      - san antonio on the map?
+      - texas only?
+      - u guys out in philly
+      - where yall at citywise
+      - bay area a market?
+      - juniper a thing in st louis
+      - spend winters in tampa, operate down there?
+      - chi town included?
+      - okc any service
+      - lyft is everywhere, where are you
+      - west coast at all?
+      - toronto drivers wanted?
+      - live in el paso, nearest city u serve
+      - markets?
+      - mile high city one of yours?
+
+  - intent: faq_deadline
+    examples: |
+      - is there a deadline
+      - can i finish later
+      - how long do i have to complete this
+      - will my application expire
+      - do i have to finish today
+      - Is my progress saved?
+      - when is everything due
+      - will i lose my progress if i stop
+      - can i pick this up next month
+      - do i have to start over if i wait
+      - whats the last day to finish
+      - is there a time limit on signing up
+      - can i take my time
+      - need to know how long my application stays open
+      - how many days do i get to send everything
+      - what happens if i dont finish this week
+      - By when must I complete the steps?
+      - application deadline
+      - is there a rush
+      - can i pause and come back
+      - will u delete my application if i take too long
+      - does it save where i left off
+      - what if i need a few weeks to get it all done
+      - when do the documents have to be in by
+      - is it ok to finish after my vacation
+      - how long can i put this on hold
+      - tell me the cut off date to apply
+      - do i gotta do it all at once
+      - whats the dealine
+      - is it too late to finish my signup
+      - due date?
+      - no rush right?
+      - having surgery on the 12th, ok to finish after
+      - cancun for 2 weeks, my application still be here?
+      - clock ticking on this?
+      - started back in january, still good to finish?
+      - my mom gloria is in the hospital, can this wait
+      - 30 days to wrap up or what
+      - stop now lose everything?
+      - finish after christmas ok
+      - yall close out slow applicants
+      - amazon timed out my application, does yours
+      - gotta knock this out tonight?
+      - phone at 2 percent, will my steps be saved
+      - signup go stale?
+      - finals week, any harm putting this off
+      - one step a week too slow?
+      - drop dead date for the paperwork
+      - waiting on my tax refund, ok to sit on this til april
+      - hold my spot a couple months?
+      - if i ghost for a bit do i restart
+      - time limit or nah
+
+  - intent: faq_bot
+    examples: |
+      - are you a bot
+      - is this a real person
+      - am i talking to a human
+      - who am i texting
+      - are you ai
+      - Is this an automated system?
+      - r u a robot
+      - what are you
+      - bot or human
+      - is someone actually reading this
+      - are you real
+      - is this chatgpt
+      - who is this
+      - i want to know if this is a machine
+      - are these auto replies
+      - is there a person typing these
+      - Am I speaking with a live agent?
+      - you a computer?
+      - youre not human are you
+      - who am i chatting with
+      - are u an actual employee or software
+      - what kind of assistant is this
+      - is this thing automated
+      - tell me if youre a bot
+      - you sound like a robot are you one
+      - whos on the other end
+      - is this a chat bot
+      - person or program
+      - am i texting a real recruiter
+      - who or what is answering me
+      - bot?
+      - u human
+      - this ai or nah
+      - real person or script
+      - am i texting siri
+      - replies came in 1 second, robot right?
+      - my son ben says youre a computer, true?
+      - who dis
+      - flesh and blood?
+      - this like alexa?
+      - no offense but r u even alive
+      - somebody in austin typing or a machine
+      - beep boop?
+      - autoresponder?
+      - before i spill my life story, is this a human
+      - yall using ai for these texts
+      - gpt that you?
+      - its 3am, no way a person is answering right
+      - this the same lady from yesterday or a bot
+      - u got a pulse
+      - talking to software rn?
+      - be honest, machine or not

@@ -1,0 +1,642 @@
+version: "3.1"
+
+nlu:
+  - intent: greet
+    examples: |
+      - hi
+      - hello
+      - hey
+      - hey there
+      - good morning
+      - Good afternoon.
+      - good evening
+      - yo
+      - hiya
+      - howdy
+      - helo
+      - heyy
+      - hi im back
+      - im back
+      - back again
+      - lets continue
+      - want to sign up
+      - i want to drive for juniper
+      - Hello, I would like to become a driver.
+      - ready to keep going
+      - lets get started
+      - start
+      - sup
+      - morning
+      - hey its marcus
+      - hi this is dana
+      - hi i saw your ad for drivers
+      - interested in driving
+      - sign me up
+      - lets do this
+      - can we continue
+      - id like to apply
+      - hey picking up where we left off
+      - hello again
+      - hi there juniper
+      - hey sorry i was at work im here now
+      - ok im back lets go
+      - resume
+      - continue my application
+      - hello anyone there
+      - hey yall
+      - greetings
+      - hey hey 👋
+      - trying to become a driver
+      - i wanna finish signing up
+      - begin
+      - hi got your text about driving
+      - evening
+      - hey im free now to do this
+      - Hi, I'm here to finish onboarding.
+
+  - intent: goodbye
+    examples: |
+      - bye
+      - goodbye
+      - talk later
+      - ttyl
+      - see ya
+      - gotta go
+      - good night
+      - later
+      - bye for now
+      - have a good day
+      - catch you later
+      - im heading out
+      - Talk to you tomorrow.
+      - cya
+      - peace
+      - thats all for today
+      - i have to run
+      - going to bed
+      - take care
+      - byee
+      - ill text you later
+      - signing off
+      - gtg
+      - gotta get back to work bye
+      - have a good one
+      - night
+      - done for now
+      - until next time
+      - lets chat another time
+      - ok bye
+
+  - intent: thank
+    examples: |
+      - thanks
+      - thank you
+      - thx
+      - ty
+      - thanks a lot
+      - Thank you very much.
+      - appreciate it
+      - much appreciated
+      - thanks for the help
+      - tysm
+      - thank u
+      - thnks
+      - ok thanks
+      - great thank you
+      - cool thanks
+      - that helps thanks
+      - youve been helpful
+      - thanks so much
+      - preciate you
+      - many thanks
+      - thanks for explaining
+      - awesome thx
+      - thanks a ton 🙏
+      - got it thanks
+      - thanks for the info
+      - i appreciate your help
+      - perfect thank you
+      - thanks man
+      - thanks for checking
+      - grateful for the help
+
+  - intent: acknowledge
+    examples: |
+      - ok
+      - okay
+      - k
+      - kk
+      - got it
+      - cool
+      - alright
+      - i see
+      - understood
+      - makes sense
+      - gotcha
+      - noted
+      - sounds good
+      - oh ok
+      - okie
+      - ah i see
+      - good to know
+      - fair enough
+      - nice
+      - great
+      - Okay, got it.
+      - ok cool
+      - aight
+      - roger that
+      - okk
+
+  - intent: ask_status
+    examples: |
+      - whats left
+      - what do i still need to do
+      - where is my application
+      - am i approved
+      - did you get my document
+      - did my check clear
+      - whats next
+      - status
+      - any update
+      - What is the status of my application?
+      - hows my application going
+      - did my license go through
+      - have i been approved yet
+      - what steps are remaining
+      - am i done
+      - is my background check back
+      - did u get my insurance
+      - what am i missing
+      - anything else you need from me
+      - how many steps left
+      - where am i in the process
+      - check my status
+      - any news
+      - is everything in
+      - has my registration been reviewed
+      - did my photo get accepted
+      - am i good to go
+      - update please
+      - still waiting on my background any word
+      - what have i finished so far
+      - which documents do you still need
+      - is my account active
+      - did the inspection form come through
+      - do you have my test result
+      - am i all set
+      - how far along am i
+      - Could you tell me what is outstanding?
+      - whats the next step
+      - what now
+      - is my application complete
+      - was my upload received
+      - show my progress
+      - wats my status
+      - am i cleared yet
+      - did i pass the background
+      - is my insurance verified
+      - whats holding up my application
+      - why am i still pending
+      - has anyone looked at my application
+      - i need an update on my account
+      - whats still open on my list
+      - are we almost done
+      - how much more is there
+      - did it show up on your end
+      - can you see my license in the system
+      - is anything pending
+      - just checking on my application
+      - following up on my signup
+      - where do things stand
+      - give me my checklist
+      - what else do i gotta do
+      - did yall approve me
+      - is my bg done
+      - have you received everything
+      - Has a decision been made on my application?
+      - was i denied
+      - am i in
+      - did my stuff get approved
+      - what step am i on
+      - remind me whats left
+      - i uploaded monday did you get it
+      - its been a week any update on my check
+      - does it show my inspection as done
+      - can u check if my registration went thru
+      - whats my background check status
+      - anything missing on my end
+      - next step pls
+      - am i still under review
+      - how close am i to finishing
+      - which ones did i already do
+      - is my profile ready
+      - aplication status
+      - did the shop send you my results
+      - want to know where my signup is at
+      - what do you have on file for me so far
+      - are my docs ok
+      - whats remaining before i can drive
+      - have my papers been checked
+      - any movement on my approval
+      - is that everything
+      - did you get my pic
+      - any update for me yet
+      - my selfie come thru?
+      - yall get the geico card
+      - approved yet or nah
+      - bg back yet
+      - word on my application?
+      - sent my stuff tuesday and heard nothing, where we at
+      - we good on my paperwork?
+      - what u still need
+      - my wife sent the reg from her phone, it land?
+      - checkr emailed that its complete, u see it?
+      - still pending?
+      - how we lookin
+      - anything new on my end of things
+      - im cleared right?
+      - been 9 days, my file moving at all
+      - inspection show up yet
+      - quiz score post on your side?
+      - whatcha waiting on from me
+      - so did i make it
+      - license pic look alright on your end?
+      - back from vacation, where did i leave off
+      - ball in my court or yours
+      - updates?
+
+  - intent: correct_answer
+    examples: |
+      - wait no i didnt actually
+      - my mistake the insurance isnt uploaded
+      - i said yes but its not done
+      - wrong city
+      - oops i meant no
+      - sorry i meant yes
+      - actually i havent done the inspection
+      - i need to change my answer
+      - scratch that
+      - that was a typo
+      - I made a mistake on the last question.
+      - go back
+      - undo that
+      - i answered wrong
+      - take that back
+      - actually im in denver not austin
+      - i told you no but i did upload it
+      - correction i dont have the registration
+      - hold on i said the wrong thing
+      - meant to say not yet
+      - i hit yes by accident
+      - ignore my last text
+      - earlier i said i passed but i didnt
+      - can i change what i said about insurance
+      - i lied i havent taken the test
+      - change my city to chicago
+      - wait the license upload never went through i was wrong
+      - my bad i did do the photo
+      - sorry i misread the question before
+      - no wait
+      - i gave you the wrong age
+      - actually im 20 not 21
+      - i thought i uploaded it but i didnt sorry
+      - please fix my answer about the inspection
+      - that yes was for something else
+      - disregard that i do have insurance
+      - Earlier I told you the registration was done, but it is not.
+      - oops wrong answer
+      - i mispoke
+      - autocorrect i meant nope
+      - let me redo that last one
+      - i said austin by mistake
+      - mark the photo as not done i was mistaken
+      - wait i mixed up the license and registration
+      - on second thought i didnt finish that
+      - i take back my yes
+      - i was wrong about the test
+      - sorry that should have been a no
+      - my kid sent that its not true
+      - can we go back to the license question
+      - i need to correct something
+      - turns out i never sent the insurance like i said
+      - i said no earlier but i found it and its in
+      - actually wait i did pass
+      - not what i meant
+      - you have me as done but i answered that wrong
+      - whoops i picked the wrong city
+      - i ment no
+      - correction its a no
+      - sorry yes not no
+      - back up i messed up
+      - change that to yes
+      - switch my last answer to no
+      - i said i had a license but its actually expired
+      - about the inspection i said done but its only booked
+      - i shouldnt have said yes
+      - update my answer on registration
+      - fat fingered that
+      - nvm what i said it isnt uploaded
+      - you misunderstood i said i havent
+      - thats not what i said
+      - no no i meant the other one
+      - i confused the two docs my earlier answer is wrong
+      - Please correct my city, I gave the wrong one.
+      - i spoke too soon
+      - forget what i said about the photo
+      - i told u 23 but im 32
+      - wait that last answer isnt right
+      - i want to revise an answer
+      - i said chicago i meant denver
+      - oh shoot i didnt actually submit it
+      - rewind one question
+      - i replied too fast it should be no
+      - i know i said yes but i havent driven yet
+      - sent that to the wrong person ignore it
+      - actually no the car wasnt inspected my bad
+      - i accidentally said no
+      - previous answer was incorrect
+      - edit my answer
+      - i didnt mean to agree to that
+      - hold up that yes was wrong
+      - jk i never sent it
+      - lol wait i meant denver
+      - make that a no instead
+      - typo, 31 not 13
+      - told u geico was uploaded but my wife says she never did it
+      - i said passed but that was my other car
+      - thought u meant the license so my answer should be no
+      - siri typed yes, i said not yet
+      - strike that last bit
+      - checked again and i was wrong, the reg is expired
+      - put chicago instead of what i told you
+      - my b the selfie isnt actually up
+      - i jumped the gun saying the test was done
+      - flip my insurance answer to yes
+      - remember when i said no inspection, it actually got done
+      - gave u my brothers age by mistake
+      - that nope was meant for my sister
+      - wait wait i had that backwards
+      - pocket texted that yes
+      - i claimed it was valid but just noticed it lapsed
+      - unsend that
+      - oop not austin, wrong one
+      - yesterday i told you i drove already, that wasnt right
+      - dont count that last reply
+
+  - intent: ask_person
+    examples: |
+      - i want to talk to a person
+      - human
+      - agent
+      - representative
+      - can someone call me
+      - real person please
+      - get me a human
+      - call me
+      - I would like to speak with someone.
+      - connect me to support
+      - let me talk to a manager
+      - is there someone i can talk to
+      - operator
+      - live agent
+      - transfer me
+      - whats your phone number i want to call
+      - i need a real human
+      - can i speak to a recruiter
+      - stop the bot give me a person
+      - have somebody contact me
+      - customer service
+      - talk to staff
+      - i dont want to text a robot get me someone
+      - put me through to a rep
+      - can a person look at this
+      - need a call back
+      - supervisor please
+      - id rather do this over the phone
+      - who can i call
+      - someone from your team please
+      - person
+      - humen please
+      - speak to somone
+      - can i chat with an actual employee
+      - escalate this
+      - Please have a team member reach out.
+      - i need to explain this to a person
+      - give me a number for support
+      - can u get somebody
+      - hand me off to a human
+      - i want a live person now
+      - ring me when you can
+      - how do i reach a real person
+      - is anyone available to talk
+      - let me speak to whoever is in charge
+      - support agent pls
+      - can we do a phone call
+      - i need human help
+      - no more bot
+      - get a person on here
+      - could someone text me who isnt a bot
+      - talk to onboarding team
+      - i want someone to walk me thru it by phone
+      - call me after 5
+      - any humans i can speak with
+      - rep
+      - need to speak to your office
+      - can i get a callback tomorrow
+      - please forward me to a staff member
+      - i prefer talking to people
+      - lemme talk to somebody
+      - HUMAN NOW
+      - contact driver support for me
+      - this bot isnt helping i need a person
+      - can your manager call me
+      - ask someone to phone me
+      - i need to talk to someone about my case
+      - switch me to a live chat agent
+      - want to talk to an actual human being
+      - have a recruiter get in touch
+      - human pls
+      - gimme a live one
+      - somebody w a pulse please
+      - can maria from the office call me back
+      - hit my cell, easier to talk
+      - too messy for text, need to speak to someone
+      - yall got a hotline
+      - boss on the line please
+      - im 71 and would rather hear a voice
+      - get ur manager
+      - phone call instead?
+      - anyone in the denver office i can speak to
+      - done with the ai, staff please
+      - have a rep buzz me around noon
+      - press 0
+      - real ppl only please
+      - loop in a teammate of yours
+      - my situation is complicated, who can i talk it over with
+      - need a person not a script
+      - pass me to whoever handles applications
+      - can someone phone my daughter and me to go over this
+      - 1800 number?
+      - tag in a human
+      - id like a word with an actual recruiter
+      - driving rn just have someone ring me
+
+  - intent: ask_help
+    examples: |
+      - help
+      - how do i do that
+      - what do you mean
+      - where
+      - i dont understand
+      - huh
+      - what
+      - how
+      - can you explain
+      - im confused
+      - What does that mean?
+      - not following
+      - say that again
+      - which one
+      - help me please
+      - i need help with this step
+      - what are you asking
+      - where do i do that
+      - how does that work
+      - come again
+      - can you rephrase
+      - im lost
+      - idk what that means
+      - what is that
+      - ??
+      - explain please
+      - walk me through it
+      - what am i supposed to say
+      - i dont get the question
+      - more details please
+      - hlep
+      - show me how
+      - where do i find that
+      - what do i do here
+      - Could you clarify the question?
+      - meaning what
+      - how do i answer this
+      - can u say it simpler
+      - i dont know how to do that
+      - what was the question
+      - repeat that
+      - im stuck on this
+      - need instructions
+      - wdym
+      - where at
+      - how would i go about that
+      - sorry what
+      - not sure what youre asking for
+      - what exactly do you need
+      - do what now
+
+  - intent: complain
+    examples: |
+      - this is ridiculous
+      - this is taking forever
+      - so many steps
+      - im so frustrated
+      - this process sucks
+      - what a waste of time
+      - your app is garbage
+      - ugh
+      - This is very disappointing.
+      - too many questions
+      - im sick of this
+      - uber was way easier
+      - you keep asking the same thing
+      - this is so annoying
+      - worst signup ever
+      - yall are so slow
+      - im tired of waiting
+      - this is a joke
+      - nothing ever works with you people
+      - smh
+      - way too complicated
+      - im fed up
+      - terrible service
+      - you are useless
+      - stupid bot
+      - so much paperwork
+      - this is bs
+      - i hate this
+      - unbelievable
+      - never had this much trouble applying anywhere
+      - going in circles here
+      - this shouldnt be this hard
+      - youre not listening
+      - I am not happy with this process.
+      - what a mess
+      - such a hassle
+      - all these hoops just to drive
+      - losing my patience
+      - this is rediculous man
+      - you guys dont care about drivers
+      - been at this all day
+      - omg this never ends
+      - really unprofessional
+      - im getting nowhere
+      - this whole thing is a headache
+      - the runaround is unreal
+      - horrible experience so far
+      - im over it
+      - this system is broken
+      - ffs
+      - you people are wasting my day
+      - could not be more irritated
+      - so disorganized
+      - every time its something else
+      - not impressed
+      - this is exhausting
+      - too much red tape
+      - i regret even starting this
+      - lame
+      - its one thing after another with this company
+
+  - intent: ask_web_link
+    examples: |
+      - web
+      - web chat
+      - web link
+      - webchat link please
+      - link to the web chat
+      - can i do this on the web
+      - can we continue online
+      - can i continue this on my computer
+      - send me a link to continue on the web
+      - send me a link to chat online
+      - i want to finish this on the website
+      - is there a web version of this chat
+      - can we switch to web chat
+      - id rather do this in a browser
+      - can i chat on your website instead of texting
+      - text me a link so i can chat from my laptop
+      - continue on web
+      - can we move this conversation online
+      - i prefer web chat to texting
+      - how do i open this chat on my computer
+      - do you have an online chat
+      - give me the chat link
+      - my chat link expired
+      - send a new link for the web chat
+      - the web chat link doesnt work anymore
+      - can i pick this up on my tablet
+      - typing on this phone is a pain can i use my pc
+      - switch to the website
+      - is there a page where i can keep going with this
+      - can i get a link to do this online
+      - open this conversation in a browser
+      - lets do this on the web instead
+      - send link to continue online
+      - can i answer these questions on a website
+      - i want to use the chat page
+      - link for online chat pls
+      - can i finish signing up on my laptop
+      - move to web
+      - send me a link
+      - link

@@ -1,0 +1,993 @@
+version: "3.1"
+nlu:
+- intent: opt_out
+  examples: |
+    - please stop texting me
+    - take me off your list
+    - wrong number
+    - not interested so quit writing
+    - leave me alone
+    - dont text me again
+    - no more texts please
+    - Could you please remove my number from your system?
+    - lose my number
+    - i never signed up for this, stop sending it
+    - stop txting me
+    - plz no more msgs
+    - unsubscribe me
+    - I'd like to opt out of these messages
+    - quit blowing up my phone
+    - you got the wrong person
+    - do not contact me
+    - Thanks but I found another job, no need to keep texting
+    - enough with the texts already
+    - delete my number
+    - how do i make these messages stop
+    - go away
+    - fuck off and dont write back
+    - i dont want to hear from you guys anymore
+    - remove me
+    - stpo messaging me
+    - this isnt Marcus, he doesnt have this number anymore
+    - Kindly discontinue all messages to this phone.
+    - im blocking you if i get one more text
+    - can yall quit hitting me up
+    - cancel these texts
+    - put me on your do not contact list
+    - stop spamming me
+    - changed my mind about driving, please dont reach out again
+    - take me of ur list
+    - i already told you to stop
+    - no more
+    - turn off these notifications
+    - This is my daughter's phone and she is 12. Do not message it.
+    - dont bother me
+    - unsubcribe
+    - i want off this thing
+    - sold my car so you can stop with the reminders
+    - why are you still texting me?? knock it off
+    - opt me out
+    - please end these messages
+    - STOP SENDING ME THIS CRAP
+    - wrong # sorry
+    - I do not consent to receiving texts from you
+    - leave me tf alone
+    - appreciate the help but id rather not get any more messages
+    - dnt txt this number
+    - get me off this mailing list
+    - these texts cost me money please quit
+    - im done, dont message me
+    - never write to me again
+    - stop harassing me or im reporting this to the fcc
+    - no thanks and no more follow ups
+    - pls remove this numbr
+    - shut up already and stay out of my inbox
+    - My husband passed away. Please stop sending him these.
+    - i dont wanna get these anymore
+    - cease all communication
+    - bro stop
+    - you can take my name off, im not gonna drive
+    - quit buggin me
+    - is there a way to unsubscribe from this
+    - dont call dont text
+    - new phone, im not whoever ur looking for
+    - Please do not send anything further.
+    - stop it with these damn messages
+    - went with a different company so drop me from your contacts
+    - no mas texts
+    - id like to be removed
+    - make it stop
+    - leave me alon
+    - not intrested dont text back
+    - forget this number
+    - I withdraw my permission to text me
+    - piss off bot
+    - would you mind not messaging me anymore
+    - sick of hearing from you people, cut it out
+    - stop all sms
+    - rong number
+    - let this be the last text you send me
+    - nah im good, yall can stop writing
+    - erase my info and dont contact me
+    - i didnt ask for these and i dont want them
+    - please stop thank you
+    - sign me out of these text alerts for good
+    - this is a business line, remove it
+    - quit texing me
+    - Moved out of the country, no further messages needed
+    - do me a favor and never hit me up again
+    - stop stop stop
+    - i want the texts to end
+    - dont need ur reminders, shut them off
+    - nobody here by that name
+    - how many times do i gotta say dont text me
+    - off the list please
+    - cancel my subscription to these messages
+    - Hi, I think you have the wrong number. I never applied to drive.
+    - get lost
+    - im not doing this anymore so stop checking in
+    - no more contact
+    - can u not text me ever
+    - stop writing to me i dont even have a license
+    - opting out
+    - Respectfully, please leave me be
+    - keep your spam to yourself and take my number out
+    - dont send me nothing else
+    - pleas stop the mesages
+    - someone put my number in by mistake, please delete it
+    - ive had enough of these, unsub me
+    - add me to the dnc list
+    - you text way too much. dont do it again
+    - I no longer wish to receive updates
+    - just stop ok
+    - close my application and quit contacting me
+    - i dont know you stop messaging my phone
+    - block my number from your system
+    - no want more message please
+    - for the love of god quit sending these
+    - all set here, you can discontinue the texts
+    - stoppp texting meee
+    - my lawyer will hear about it if you contact me again
+    - dont want the job dont want the texts
+    - take this phone off your auto texter
+    - we're done here, do not reply or write again
+    - thx anyway but please dont msg me going forward
+    - stop texting me
+    - stop messaging me
+    - stop texting
+    - stop contacting me
+    - stop sending me messages
+    - stop sending me texts
+    - stop the texts
+    - stop the messages please
+    - stop texting this number
+    - stop bothering me
+    - please stop messaging this phone
+    - pls stop texting
+    - can you stop texting me
+    - can you please stop sending these
+    - could you stop contacting me please
+    - will you stop with the texts
+    - i want you to stop texting me
+    - i need these messages to stop
+    - you can stop texting me now
+    - dont text me
+    - dont message me anymore
+    - do not text this number again
+    - do not message me
+    - please don't contact me again
+    - dont send me any more texts
+    - dont ever text me again
+    - don't write me anymore
+    - please do not text me any more
+    - no more texts
+    - no more messages
+    - no more text messages thank you
+    - no further contact please
+    - i dont want any more texts
+    - i don't want these messages
+    - i do not want to be contacted
+    - i dont want you texting me
+    - i dont want to receive texts from this number
+    - quit texting me
+    - quit messaging me please
+    - quit sending me stuff
+    - quit bothering me with this
+    - remove my number
+    - remove me from these texts
+    - please remove me from your contact list
+    - remove my phone from your database
+    - take me off the list
+    - take my number off your list
+    - take me off these texts
+    - take me out of your system and dont write
+    - can you take me off the text list
+    - please unsubscribe me from these texts
+    - i want to unsubscribe
+    - unsubscribe please
+    - i would like to unsubscribe from your messages
+    - i want to opt out
+    - opt me out of texts please
+    - how do i opt out of these
+    - please delete my phone number
+    - delete me from your contacts
+    - cancel all messages to me
+    - cancel the texts please
+    - end the texts
+    - end all messages to this number
+    - just leave me alone man
+    - did it already, now stop texting me
+    - yes i sent it. please dont text me again
+    - no i havent and stop asking, no more texts
+    - got the inspection done so quit messaging me
+    - uploaded it yesterday, you can take me off the list now
+    - yeah its done. no more messages please
+    - nope. stop texting
+    - not yet and i dont want any more of these texts
+    - i have insurance, now leave me alone
+    - tuesday. and dont message me after this
+    - already finished the background check, unsubscribe me
+    - no car no license, remove my number
+    - yes yes yes now stop messaging me
+    - ok got it, please dont send any more texts
+    - i passed, thanks. you can stop contacting me
+    - my license is suspended so take me off your list
+    - im in dallas but i dont want these texts
+    - did my first trip already so end these messages
+    - still waiting on the dmv. anyway stop texting me ill handle it
+    - sent the photo twice. im done, lose this number
+    - sure ill do it tonight but quit texting me
+    - about 5 years. also please opt me out
+    - the car failed inspection so dont bother texting again
+    - i did the videos. how do i turn these texts off
+    - its with geico. now please remove me from this
+    - never had a ticket. stop sending me questions
+    - appointment is friday, i dont need any more texts from you
+    - all my papers are in so stop writing me
+    - havent started and not going to, dont text back
+    - yep approved last week, no need to message me ever again
+    - maybe next year, take my number off
+    - correct. and that's the last message i want from you
+    - done. unsubscribe
+    - no thanks, stop texting me
+    - not interested please remove me
+    - no thank you, please dont message again
+    - im not interested anymore, stop the messages
+    - got a full time job so please stop reaching out
+    - i decided not to drive, no more texts
+    - driving for someone else now, take me off
+    - i moved away, please quit sending these
+    - car got totaled, you can delete my number
+    - pay is too low. dont contact me
+    - i gave up on this months ago stop texting
+    - cancel my application and stop the texts
+    - delete my account and never message me
+    - too many texts, unsubscribe me
+    - you keep waking me up, dont text this phone anymore
+    - this is my work phone, do not send texts to it
+    - im on a prepaid plan pls stop sending messages
+    - sounds like a scam, dont text me
+    - idk who you are but leave me alone
+    - you have the wrong number please stop
+    - wrong person, take this number off
+    - im not Denise, quit texting this phone
+    - just got this number and i dont want these texts
+    - this is his wife, he wants you to stop texting
+    - my dad doesnt drive anymore please remove his number
+    - i never gave you permission to text me
+    - i asked you last week to stop messaging me
+    - i said stop
+    - i said no more texts
+    - why do i keep getting these, take me off
+    - third time asking, remove my number
+    - last warning stop contacting me
+    - what part of dont text me do you not get
+    - seriously stop texting
+    - omg stop messaging me
+    - ugh leave me alone already
+    - dude quit texting my phone
+    - stop fucking texting me
+    - quit sending me this shit
+    - youre annoying, dont write again
+    - enough. no more messages
+    - thats enough texts, dont send another
+    - im tired of these texts please stop
+    - im sick of these messages, end them
+    - stop blowing my phone up
+    - stay off my phone
+    - back off and quit contacting me
+    - dont hit my line no more
+    - yall need to stop texting me fr
+    - dont be texting me no more
+    - stop txtin me
+    - stp texting me
+    - stop textng me pls
+    - sotp sending messages
+    - dont txt me anymor
+    - no mor texts
+    - plz remove me frm list
+    - remov my number
+    - unsuscribe me please
+    - take me off ur txt list
+    - u can stop msging me
+    - leave me alone plz
+    - STOP TEXTING MY PHONE
+    - DO NOT TEXT ME AGAIN!!
+    - TAKE ME OFF THIS LIST NOW
+    - please no send me more text
+    - i no want message, stop please
+    - no text me more
+    - stop the message for my phone please
+    - Good morning, please remove me from your texting list.
+    - Hello, I would like to stop receiving these messages.
+    - Please refrain from contacting me in the future.
+    - Kindly take my number off your records.
+    - Thank you for your help, but please send no more messages.
+    - Sorry, but I'd prefer not to be texted anymore.
+    - Please discontinue texting this number.
+    - Consider this my request to be removed from all messaging.
+    - I am on the do not call registry, stop texting
+    - what do i text to get you to stop
+    - how can i get off this list
+    - is there any way to stop getting these
+    - id rather you didnt text me anymore
+    - i can finish on my own, stop texting me
+    - if i need something ill ask, dont text me again
+    - turn off the texts
+    - switch off these messages permanently
+    - disable text messages for my number
+    - stop the reminders and all the other texts too
+    - no calls no texts no emails
+    - stop calling and texting me
+    - dont text me now or later or ever
+    - i dont want a reminder i want you to stop texting
+    - goodbye and dont text again
+    - we can end it here, no more messages
+    - i dont need to hear from you again
+    - please dont follow up with me anymore
+    - keep me off your text list from now on
+    - count me out and stop sending these
+    - drop my number from the list
+    - hey can you guys quit sending me texts
+    - stop sending things to my phone
+    - i wish to stop all texts
+    - no more of these please, take me off
+    - I think it's best if we end our correspondence here.
+    - I'd be grateful not to hear about this again
+    - you've been kind but I would prefer silence from here on
+    - Please don't trouble yourself with checking on me ever again.
+    - it would mean a lot if my phone stayed quiet from now on
+    - I'd appreciate being left out of any future outreach
+    - no hard feelings, i just dont care to be reached anymore
+    - save your reminders for somebody who wants them, i never will
+    - Would it be possible to not be contacted going forward?
+    - i'd love it if this was the last i heard from you
+    - Feel free to forget I ever gave you my number.
+    - lets not keep in touch
+    - I would sooner you didn't write again, if that's alright.
+    - please consider this conversation closed permanently
+    - dont take it personal but i could do without ever hearing from yall
+    - May I ask that you leave this number in peace
+    - ill come to you if i ever want this, until then nothing from your side please
+    - Your messages are no longer welcome.
+    - kindly spare me any further updates
+    - id be happier if these didnt show up on my phone anymore
+    - There is no reason for you to write to me again.
+    - who do i have to ask to never get one of these again
+    - hate to be rude but can this be the final one
+    - I trust I won't be hearing from you after today.
+    - you can cross me off
+    - pretend i never applied and dont look me up again
+    - mute yourself forever please
+    - id like some peace from you people, for good
+    - Please direct your recruiting elsewhere and let me be.
+    - dont wait on me and dont check back either
+    - any chance you could just not reach out, like ever
+    - my phone doesnt need to hear from you again
+    - I am asking nicely to be left alone.
+    - whatever you have scheduled to send me, scrap all of it and send nothing new
+    - please let me go, i dont want the check ins
+    - this is where we part ways, no follow up wanted
+    - i want zero communication from this company
+    - Do me the courtesy of not getting in touch again.
+    - these arent for me, you can shut the whole feed off
+    - not now, not next month, just never write
+    - Started at the post office Monday so there's no point contacting me further
+    - got hired at amazon, yall dont gotta reach out no more
+    - I accepted an offer elsewhere and would like the outreach to end.
+    - lost interest tbh, rather not hear about it again
+    - my old boss took me back so you can forget about me and my number
+    - went with lyft. please dont keep in contact
+    - going back to school instead, no need to ever check in
+    - I've retired for good and don't wish to be approached about driving.
+    - did the math and its not worth it, dont bother reaching out again
+    - got my cdl and im trucking now so let this be the end of the messages
+    - we decided as a family its not for me, please no further follow up
+    - i was only curious about the pay, never meant to get all these. turn them off
+    - shipping out with the army next week, take me out of your rotation
+    - doordash keeps me plenty busy, dont try to recruit me again
+    - i got promoted so i dont need a side gig or your updates anymore
+    - Doctor says I can't drive anymore. Please close my file and don't write.
+    - not into it anymore and id like the nudges to end for good
+    - I have withdrawn from the process and prefer not to be contacted about returning.
+    - found something closer to home, thanks, and please dont try me again
+    - that ship has sailed, quit trying to win me back
+    - opened my own shop so i wont be needing any more of your messages
+    - my heart isnt in it. please dont chase me about it again
+    - landed a nursing job!! so yall can drop me from the outreach
+    - whoever Tanya is she gave you a bad number
+    - I was assigned this number last week and these are meant for the previous owner
+    - theres no Luis at this number and never has been
+    - you're reaching a stranger, i never applied for anything
+    - this line changed hands in march, the guy you want is gone
+    - think somebody fat fingered their number cause im not your applicant
+    - Ma'am I am 81 and have never heard of you. You want someone else.
+    - not kevin. dont know a kevin. update your records
+    - the lady who had this phone before me must have signed up, i dont want her messages
+    - You have reached a dental office. Nobody here applied, please take us off.
+    - recycled number buddy, go find him some other way
+    - im 14 and this is my first phone i think u want somebody else
+    - my ex used my number for his application and i want no part of these
+    - sorry you've mixed me up with someone, please dont send more
+    - this phone belongs to the county and the employee you want left
+    - been getting Ahmed's stuff ever since i got this sim, please cut it off
+    - i aint the one you lookin for, try somebody else
+    - a friend signed me up as a prank, get me out of it
+    - Misdirected. I am not the intended recipient of any of these.
+    - whoever filled out that form it wasnt me so dont send them here
+    - Priya hasn't had this number for two years
+    - This is her son. Mom has dementia and these upset her, please don't send more.
+    - writing for my father who doesnt read english, he wants no more contact
+    - my brother is locked up and wont be driving, you can take his number out
+    - Im his daughter, he died in January. Please take him out of your system.
+    - my wife asked me to tell you she doesnt want to hear from you again
+    - This is Jamal's mother. He is a minor and you are not to contact him.
+    - grandpa signed up by accident, could you take him off
+    - my sister is in hospice, the family asks that you not write to this phone
+    - answering for my boyfriend, he says hes out and to lose his number
+    - I have power of attorney for Mr. Ortiz and request that all contact end.
+    - my aunt doesnt know how to unsubscribe so im asking for her
+    - our son moved overseas and left this phone with us, no more messages for him please
+    - im her caregiver and she'd like these turned off
+    - hubby took a job at the plant and told me to get him off your list
+    - The owner of this phone is deceased. Kindly end these notices.
+    - my cousin says tell them people dont write me no more
+    - one more of these and i file a TCPA complaint
+    - Consider this a formal cease and desist.
+    - every message after this one is going to my attorney
+    - this is harassment and it ends today
+    - im screenshotting all of these for the attorney general so id quit if i were you
+    - you owe me 500 bucks for each one you send after this
+    - contact me again and see what happens
+    - get the hell out of my phone
+    - I will be reporting this number as spam unless I never see it again
+    - how is this even legal, i told you people to leave me be
+    - take your job and your messages and shove them, dont come back
+    - You are on notice that further contact is unwanted.
+    - i swear to god if this number pops up one more time
+    - screw off and stay gone
+    - ill see you in small claims if these keep coming
+    - nobody wants your damn spam, never again
+    - Any further solicitation will be reported to the FTC.
+    - do i need a restraining order to get rid of you
+    - yall are stalkers, get out of my life
+    - federal law says you have to honor my request to be left alone
+    - go pester somebody else and dont come back here
+    - STAY AWAY FROM THIS NUMBER
+    - i am begging you to shut up permanently
+    - I hereby revoke my consent to automated messages.
+    - you no longer have my permission to use this number
+    - i take back whatever i agreed to about sms
+    - I checked the box for updates by mistake and want that undone
+    - Consent to contact is withdrawn effective immediately.
+    - never agreed to be messaged and im not agreeing now
+    - please record that i decline all further communications
+    - I rescind any authorization to reach me at this phone.
+    - change my contact preference to none
+    - if applying counted as agreeing to these then i unagree
+    - I am exercising my right to object to your messages
+    - undo my opt in
+    - you are not authorized to send anything to this device
+    - i said yes to updates before but now its a no, permanently
+    - My signup was not an invitation to message me forever. Permission denied from now on.
+    - mark me as do not disturb for good
+    - purge my number from whatever database this came from
+    - scrub me from your leads
+    - Please add this number to your suppression list.
+    - wipe my contact details so nothing else comes through
+    - i dont know who sold you my info but get it out of your files
+    - strike my name from your roster and dont reach out
+    - flag me as never contact in your crm
+    - pull my number out of this campaign
+    - Under the CCPA I request that you delete my data and not contact me.
+    - whatever list im on i dont want to be on it
+    - exclude me from all future sends
+    - blacklist my number please i mean it
+    - unenroll me from the sms program
+    - i want my cell gone from your records and your partners too
+    - kick me off the distribution list
+    - why am i still in your system, i asked to be taken out
+    - deregister this phone from your alerts
+    - unsubscibe me form this
+    - pleese dont contat me agian
+    - tak my numbr of the lsit
+    - leav me aloen
+    - dont wnat thees mesages no more
+    - opt me otu
+    - remoove me plaese
+    - wrng persn dont rite back
+    - quit mesaging me alredy
+    - delet my nmber
+    - no moar txts thx
+    - stahp sending these
+    - i dint sine up 4 this take me off
+    - plz dnt msg agn
+    - loose my numer
+    - donot contactme anymore
+    - unsub scribe me pleas
+    - u hav the rong guy
+    - hey so i know i started the application back in the spring but then my hours changed and my mom got sick and honestly its just not happening, so please dont contact me anymore
+    - I went to the inspection place twice and they were closed both times, then the app lost my photo, so just take me off your list, I have enough going on without this
+    - sorry for not answering, its been a crazy month with the move and the kids starting school. anyway ive thought about it and id rather not get these at all. good luck with everything
+    - look i get that youre probably a robot and nobody reads this but i work nights and sleep days and my phone has to stay on for my kid so i need you to never message it again
+    - Good afternoon. I applied when I was between jobs and I do appreciate how helpful everyone has been. My circumstances have since changed, and I would ask that you remove my number. Warm regards, Helen
+    - my neighbor talked me into this and said it was easy money but after gas and insurance i dont see it, no more messages please, ill tell him myself
+    - ok so the car needs a transmission which is like three grand that i dont have and every time you write it just reminds me of that so please just dont anymore
+    - i thought if i ignored these long enough theyd go away on their own but here we are week six so im saying it outright, i want out of these messages
+    - yes i have the license and yes i have insurance but none of that matters because we're moving to canada, so go ahead and delete my contact, thanks for your time
+    - between the pharmacy the school and the politicians my phone never shuts up, im cutting everything i dont need and that includes you so unsubscribe me
+    - i talked it over with my wife last night and she doesnt like the idea of strangers in the car, cant say i blame her, so dont reach out again, nothing against you
+    - not sure if this is the right place to ask, i tried the website and couldnt find a setting and the phone line just rang, but i want to be taken off all of this
+    - bought this phone at walmart two weeks ago and ever since its been bill collectors and you guys all asking for some dude named Ray, i am not Ray, please fix it
+    - I did everything you asked, the photos, the test, the background thing, and waited five weeks for nothing. Don't write to me again. I hope you treat the next person better.
+    - honestly it was a 2am idea and i filled out half the form and forgot about it, my bad for wasting your time, you can quit following up for good
+    - just got out of the hospital and im trying to keep things simple while i recover, driving is off the table so id like no further contact, hope you understand
+    - lol i keep thinking its my daughter writing and then its you again about the registration, im never gonna do it hun so take me off
+    - ya no me manden mensajes
+    - por favor borren mi número de su lista
+    - no quiero recibir más textos
+    - número equivocado, no soy esa persona
+    - déjenme en paz
+    - ya conseguí otro trabajo, no me escriban más
+    - quiero darme de baja de estos mensajes
+    - soy su hija, mi papá no quiere que lo contacten
+    - dejen de molestar o los voy a reportar
+    - no me interesa, quitenme de la lista porfa
+    - Retiro mi permiso para que me envíen mensajes.
+    - please ya no me textees, im not gonna drive
+    - sorry my english not good, i not want you write me again
+    - kindly do the needful and remove my mobile from your records
+    - im good on all this, dont tap in again
+    - miss me with these messages from now on
+    - 🛑 dont send me anything else 🛑
+    - this convo is over and so are the reminders, dont start another
+    - photo is uploaded. ill track the rest on the website so dont contact this phone again
+    - im approved and driving already, id like to be done hearing from this number
+    - its a 2016 camry but never mind that, i want off your list
+    - i still plan to drive, i just dont want any sms from you at all
+    - dont pause them, end them
+    - i replied quit yesterday and youre still here
+- intent: answer
+  examples: |
+    - had to cancel my appointment
+    - ill stop by the dmv
+    - quit my other job
+    - end of the month
+    - they stopped texting me the code
+    - i can stop in tomorrow for the inspection
+    - my insurance got cancelled but i have a new policy
+    - i leave work at 5
+    - need to remove my old car from the account
+    - my lease ends in june
+    - the app quit on me while uploading
+    - dont stop the application im still interested
+    - text me tomorrow morning
+    - i typed the wrong number for my plate
+    - it was just a stop sign ticket
+    - im on the waiting list for the physical
+    - took the stickers off my windshield
+    - no more tickets since 2019
+    - i opted out of the rental and im using my own car
+    - not interested in delivery just rides
+    - the mechanic canceled on me
+    - i quit smoking so the car is clean
+    - my number ends in 4471
+    - im at a rest stop ill send it later
+    - deleted the app and reinstalled it
+    - they removed the points from my license
+    - please keep texting me i dont check email
+    - im on leave till the 15th
+    - never got the text with the link
+    - i dont want to cancel
+    - been working non stop this week
+    - my ex took me off her insurance
+    - i drive alone mostly
+    - unsubscribed from the emails by accident
+    - gonna stop at the bank for a voided check
+    - rear ended last year not my fault
+    - i dont text and drive
+    - lost my phone but same number
+    - my bank blocked the card
+    - i want to quit nights and drive days
+    - ill leave the papers at the front desk
+    - no more questions for now
+    - the background check stopped halfway
+    - had to cancle the oil change
+    - they told me not to contact the dmv till monday
+    - im off on fridays
+    - im done with the training videos
+    - you can leave a message if i dont pick up
+    - shift ends at 3 then im free
+    - getting the tint removed saturday
+    - sorry wrong photo
+    - my phone put your texts in spam just saw them
+    - i stoped driving for lyft in march
+    - not quitting just been busy
+    - waiting for the check engine light to go away
+    - i have enough documents now i think
+    - cancelled my trip so i can start sooner
+    - the extra reminders dont bother me
+    - last stop is the notary
+    - should have it by the end of the week
+    - cancel that
+    - cancel that i found it
+    - cancel the friday one ill go monday
+    - can i cancel my inspection and rebook
+    - i need to cancel tomorrows appointment
+    - they cancelled my appointment
+    - dmv canceled all the slots today
+    - i cancelled my old insurance
+    - please dont cancel my application
+    - oh cancel what i said, its a 2018
+    - had to cancel cause my kid got sick
+    - the shop called to cancel
+    - i might have to cancel thursday
+    - cancel the reminder i already did it
+    - my card got cancelled so im waiting on a new one
+    - i hit cancel by mistake
+    - it keeps saying upload cancelled
+    - didnt cancel just moved it to next week
+    - ill cancel the rental once my car is fixed
+    - cancelled my gym subscription to pay for the tags
+    - doctor cancelled the physical
+    - no dont cancel it ill be there
+    - cancel my last message
+    - i cancelled with progressive and went with state farm
+    - dont stop texting me
+    - please dont stop the reminders
+    - dont stop messaging me i still want to drive
+    - i never said stop
+    - i didnt mean stop, keep going
+    - no need to stop the texts theyre helpful
+    - you dont have to stop texting im just slow
+    - why did you stop texting me
+    - i thought you stopped messaging me
+    - my insurance company wont stop texting me
+    - the dealer wont stop calling me
+    - my ex keeps texting me so i had my phone off
+    - i told the mechanic to stop texting and just call
+    - my boss needs to stop giving me doubles
+    - i asked geico to stop sending paper mail
+    - the app wont stop crashing
+    - it wont stop loading
+    - cant stop right now im driving
+    - ill stop by the hub after work
+    - can i stop by saturday
+    - gotta stop for gas first
+    - ill go when the rain stops
+    - my car stopped running
+    - the camera stopped working
+    - im at the bus stop
+    - one traffic stop but no ticket
+    - rolled a stop sign in 2020
+    - they put a stop on my registration
+    - had to stop driving for a year after surgery
+    - baby wont stop crying ill do it in a bit
+    - i need to stop putting it off
+    - stop worrying ill get it done lol
+    - wait stop i sent the wrong one
+    - brakes squeak when i stop
+    - i stopped at the insurance step
+    - end of the day
+    - by the end of next week
+    - probably the end of june
+    - my policy ends next month
+    - semester ends on the 12th
+    - i got to the end of the form
+    - nothing on my end
+    - all good on my end
+    - ended up going to jiffy lube
+    - my suspension ended in 2021
+    - front end needs some work
+    - plate ends in 82
+    - when my shift ends
+    - this week end
+    - i dont want to end my application
+    - the session ended and logged me out
+    - i quit doordash last month
+    - just quit my job so im free all day
+    - im not gonna quit
+    - ill quit the warehouse once im approved
+    - my phone quit charging
+    - the ac quit working
+    - i quit the app and opened it again
+    - quit drinking six years ago
+    - my babysitter quit so its been hard
+    - the bank finally quit texting me codes
+    - i almost quit but im gonna finish
+    - my mechanic quit so i need a new one
+    - i quit driving a cab in 2017
+    - the starter quit on me
+    - remove my old car
+    - please remove the honda i sold it
+    - can you remove the first photo
+    - remove my old address
+    - remove the expired insurance card
+    - had to remove the car seat for the inspection
+    - they said remove the decals
+    - they removed the hold on my license
+    - i got removed from my dads policy
+    - remove my middle name its not on the license
+    - remove my old number and use this one
+    - dont remove me from the list
+    - please dont take me off the list
+    - keep me on the list
+    - take the toyota off my account
+    - take me off the saturday slot and put me on sunday
+    - i got taken off the night shift
+    - ill take friday off to go
+    - they took me off the waitlist and gave me a date
+    - i had to take off my glasses for the picture
+    - ticket comes off my record in may
+    - i dont want to unsubscribe
+    - dont unsubscribe me
+    - didnt mean to unsubscribe
+    - i unsubscribed from netflix to save up
+    - had to unsubscribe from a bunch of junk mail to find it
+    - my son hit unsubscribe on the email
+    - i opted out of the extra coverage
+    - ill opt out of the debit card and do direct deposit
+    - i opted for the online course
+    - text me later not now
+    - dont call me, text is better
+    - text me after 5
+    - text me next week
+    - just text me
+    - can you text me the address
+    - text me the link again
+    - dont text before 9 im asleep, after is fine
+    - cant text right now
+    - cant talk, text me tonight
+    - im at work text me in an hour
+    - stop calling just text me
+    - no calls please only texts
+    - dont email me, text me here
+    - id rather text
+    - texting is fine
+    - you can keep texting me
+    - text me when its approved
+    - dont forget to text me
+    - ill text you when im done
+    - sorry i missed your text
+    - the text is too small to read
+    - got a text from checkr
+    - dont text today im at a funeral, tomorrow works
+    - busy till monday text me then
+    - no texting tickets ever
+    - hold off till friday then message me
+    - message me in the morning
+    - got your message
+    - i got an error message
+    - the message says pending
+    - i left them a message
+    - no message from the dmv yet
+    - sorry that message was for my wife
+    - ignore my last message
+    - your message got cut off
+    - send me a message on thursday
+    - i dont mind the messages
+    - keep the messages coming
+    - my messages werent going through
+    - no more error messages it worked
+    - i messaged support already
+    - i put the wrong number on the form
+    - wrong number on my insurance card, getting it fixed
+    - oops wrong number its 2017 not 2007
+    - i called the wrong number for the shop
+    - they had the wrong policy number
+    - the vin number was wrong
+    - this is my new number
+    - yes this is the right number
+    - use this number from now on
+    - i changed my number last week
+    - i dont have my license number on me
+    - lost the confirmation number
+    - keep my number
+    - dont delete my number
+    - my other number is disconnected
+    - i blocked your number by accident sorry
+    - cant find my routing number
+    - they ran the check on the wrong person
+    - i went to the wrong address
+    - i leave for vacation tomorrow
+    - about to leave the house
+    - leave it as is
+    - leave it for tuesday
+    - just leave the appointment alone its fine
+    - had to leave before they called my number
+    - im on maternity leave
+    - they want me to leave the car overnight
+    - leave me a voicemail
+    - leave me on the schedule
+    - cant leave my mom alone during the day
+    - ill leave that part blank
+    - my kids wont leave me alone long enough to finish
+    - leave it with me ill do it tonight
+    - delete that photo ill send a better one
+    - i deleted the email by accident
+    - delete the old registration
+    - please dont delete my account
+    - had to delete some apps to make room
+    - i deleted your text can you resend the link
+    - it deleted everything i typed
+    - delete that last one it was blurry
+    - i deleted the duplicate account
+    - gonna delete the app and try again
+    - no need for a reminder
+    - no reminder needed ill remember
+    - dont need a reminder im going today
+    - skip the reminder this time
+    - no reminder thanks
+    - yes send me a reminder
+    - thanks for the reminder
+    - dont remind me tomorrow, make it friday
+    - one reminder is enough
+    - i set my own reminder
+    - you dont have to remind me its on my calendar
+    - a reminder would help
+    - not now
+    - not right now thanks
+    - not today
+    - no thank you im good for now
+    - nah maybe later
+    - no i dont need help with that
+    - not interested in renting
+    - no need i already have one
+    - never mind i found it
+    - forget it ill use the other card
+    - enough for today lets finish tomorrow
+    - no more tickets since 2015
+    - no more accidents after that one
+    - no more points on my license
+    - no more appointments left this week
+    - i have no more documents to send
+    - no more car payments its paid off
+    - i dont have that car anymore
+    - i dont work weekends anymore
+    - im done uploading
+    - dont contact my employer please
+    - nobody contacted me about the inspection
+    - i turned off notifications for the app by mistake
+    - please stop the old payment and use the new account
+    - did it already, text me whats next
+    - yes its done, dont stop now whats the next step
+    - sent it, message me if its blurry
+    - not yet, had to stop at work first
+    - done, you can cancel the appointment
+    - i dont want to drive nights
+    - i get so many spam texts i missed yours
+    - please dont give up on me
+    - my sister opted out but i still want to drive
+    - they finally stopped sending me the wrong form
+    - dont send the link again i have it
+    - stop me if im wrong but i think i sent that
+    - i want to stop renting and buy a car
+    - end of summer most likely
+    - can you cancel the 2pm and book 4pm
+    - remove the hyphen from my last name
+    - the tow place keeps messaging me
+    - dont call this number i cant pick up at work, just text
+    - not this week, check back next week
+    - i dont need the checklist thanks
+    - i cancelled the tow since it started right up
+    - geico is ending my policy on the 30th so im switching
+    - put in my two weeks at the restaurant
+    - i stopped the upload because it was the old card
+    - took the roof rack off like they asked
+    - the dmv removed my glasses restriction
+    - i withdrew from my night class so i have time now
+    - dropped collision but kept liability
+    - my contract with the school bus company is over in may
+    - had the dent removed yesterday
+    - i told the dealer to take me off their list, they had nothing under 20k
+    - closed that bank account, ill give you the new one
+    - i gave up on the scanner and took a picture
+    - scratch the morning appointment, afternoon is better
+    - i revoked my sons access to the car so its just me driving it
+    - they discontinued my plan so i have a new insurance card coming
+    - quit instacart cause i want to do this full time
+    - we ended the lease early and bought a corolla
+    - please take my ex husband off as emergency contact
+    - the judge dismissed it and its been wiped from my record
+    - i turned off the vpn and the link worked
+    - got rid of the cracked windshield
+    - my lawyer is getting the ticket removed
+    - i lifted the credit freeze so the check can run
+    - try me again after the holidays
+    - could you check back in two weeks, ill have the title by then
+    - reach out friday when i get paid
+    - hit me up once the background check clears
+    - id actually like more reminders, i forget everything
+    - nudge me every day till i do it
+    - please stay in touch, i do want to finish
+    - im in a meeting, write me around 4
+    - Would you mind following up next month? I'm traveling until then.
+    - dont lose my number, ill be ready in june
+    - give me a few days then ask again
+    - send me as many updates as you want
+    - yes you have my consent to text me
+    - put me on the list for updates please
+    - ping me tonight after the kids are down
+    - evenings are the best time to contact me
+    - id hate to miss a message so use this cell
+    - my wife is in labor lol get back to me next week
+    - plz txt me agian tmrw
+    - sorry ive been quiet, work has been nuts and my mom was visiting, but i still want this so keep checking on me
+    - no rental for me thanks, ill borrow my brothers car
+    - ill pass on the lease offer
+    - not interested in the fuel card
+    - the rental is too pricey so ill wait and buy something
+    - dont want the bonus thing, just the regular signup
+    - I'll decline the rental, but please continue my application.
+    - no thanks on the mobile inspection, i have my own mechanic
+    - count me out for the info session, ill read the guide
+    - not intrested in a rentel i got a van
+    - dont sign me up for the weekly car, mine is out of the shop monday
+    - airport rides arent for me, just local
+    - sold the nissan last week so no car right now
+    - my car got repossessed
+    - i no longer own a vehicle
+    - it was totaled in april and im shopping for another
+    - my ex got the car in the divorce
+    - gave the civic to my daughter so id need something to drive
+    - dont have wheels anymore, engine blew
+    - someone stole my car, waiting on the insurance payout
+    - turned the lease in and havent replaced it yet
+    - junked it, im taking the bus these days
+    - the truck is gone but im getting a sedan soon
+    - yes you have the right person, this is Dana
+    - got a new number but its still me and still interested
+    - this is his wife, he says he'll upload it tonight
+    - im helping my dad with this, he wants you to send the link again
+    - took another job but i still want to drive weekends
+    - i consent to the background check
+    - the shop couldnt find me in their database so i rebooked
+    - my name is spelled wrong in your system, its Jon with no h
+- intent: complain
+  examples: |
+    - the app keeps cancelling my upload and im sick of it
+    - stop asking for things i already sent
+    - quit giving me the runaround and approve me
+    - third time the inspection got cancelled on me, unreal
+    - why did you remove my documents, that took me an hour
+    - nobody ever texts me back
+    - i havent heard from anyone in two weeks, awful communication
+    - will this paperwork ever end
+    - stop saying its pending and fix it
+    - you people dropped my application for no reason
+    - enough with the excuses i just want to start driving
+    - i quit my job for this and im still waiting
+    - your messages never answer what i asked
+    - quit pushing the rental, i told you i have a car
+    - you keep getting my name wrong and its insulting
+    - the site kicked me off again, what garbage
+    - im about to leave a one star review
+    - you said youd contact me monday and never did
+    - cut the crap and give me a real date
+    - five weeks on a waiting list is insane
+    - stop changing the requirements on me
+    - i paid for the inspection and you deleted the form, im furious
+    - dont leave me hanging like this, its rude
+    - the links you text me never work
+- intent: goodbye
+  examples: |
+    - gotta stop here, talk tomorrow
+    - calling it quits for tonight
+    - lets end here for today and pick it up monday
+    - im leaving for work, catch up later
+    - thats enough for one night, see ya
+    - logging off, text you in the morning
+    - phones about to die, bye for now
+    - ill let you go, talk soon
+    - break is over gotta bounce
+    - bye, keep me posted
+    - no more for me tonight, goodnight
+    - im out, holla at you tomorrow
+    - Take care, I look forward to hearing from you.
+    - boarding my flight now, talk when i land
+    - stopping for dinner, back later
+    - ok im off to bed, speak soon
+    - have to cut this short, later
+    - good night and stay in touch
+    - wrapping up for the day, cheers
+    - so long for now, ill be back once i have the papers

@@ -1,0 +1,518 @@
+version: "3.1"
+
+nlu:
+  - intent: out_of_scope
+    examples: |
+      - can i bring my dog while i drive
+      - do i need a dashcam
+      - what are the airport pickup rules
+      - how do ratings work
+      - do you offer health insurance
+      - can i deliver food too
+      - is there a 401k
+      - do i have to take service animals
+      - can my girlfriend ride along
+      - can i carry a gun in the car
+      - is there a dress code
+      - can i smoke between rides
+      - do i need a car seat for kids
+      - who pays if someone throws up in my car
+      - can i pick up minors
+      - do i get a sticker for my window
+      - can i see the destination before accepting
+      - what if a rider doesnt show
+      - is there a cancellation fee
+      - can i refuse a drunk passenger
+      - what rating gets you deactivated
+      - can i play my own music
+      - do i need to give out water
+      - where can i park downtown
+      - whats the best area to get rides
+      - can i put ads on my car
+      - do i have to help with luggage
+      - can riders eat in my car
+      - do you have a drivers union
+      - is there paid sick leave
+      - can i get a loan from you
+      - whats the best bank for savings
+      - how do i raise my credit score
+      - should i refinance my car
+      - whats my car worth
+      - how do i sell my truck
+      - will this affect my unemployment
+      - does this mess with my disability check
+      - can i borrow 50 dollars
+      - where is gas cheapest
+      - how do i change a tire
+      - my check engine light is on what does p0420 mean
+      - what oil does a corolla take
+      - is a prius better than a camry
+      - how often should i rotate tires
+      - how do i renew my passport
+      - where do i get a birth certificate
+      - can you notarize something
+      - i need an employment letter for my landlord
+      - can you sponsor my visa
+      - how do i get a real id
+      - what time does the dmv open
+      - how do i fight a parking ticket
+      - how do i get a cdl
+      - how do i change my last name
+      - lost my social security card how do i replace it
+      - how do i get vanity plates
+      - can you write me a reference
+      - how do i transfer a boat title
+      - where do i pay my toll bill
+      - i left my phone in a juniper car
+      - my driver was rude
+      - i need a ride to the airport
+      - i was charged twice for a ride
+      - can i get a refund on my trip
+      - book me a car for 6pm
+      - where is my driver
+      - promo code for riders not working
+      - how much is a ride to ohare
+      - i want a receipt for my ride last night
+      - a passenger left a bag what do i do
+      - can riders add stops
+      - can i rate passengers
+      - how many riders can share a pool
+      - do you have wheelchair rides
+      - can i use the carpool lane
+      - whats the speed limit on i35
+      - is it legal to turn right on red
+      - do i need snow chains in the mountains
+      - hows traffic on mopac
+      - waze or google maps
+      - whats a good phone mount
+      - where can i charge my tesla
+      - is there a drivers lounge
+      - where do drivers use the bathroom
+      - can i wear airpods while driving
+      - can i record my passengers
+      - can i sell snacks to riders
+      - is there a driver facebook group
+      - do u give out uniforms
+      - do you have dental
+      - is there tuition assistance
+      - can i get childcare help
+      - do drivers get stock
+      - are you hiring for office jobs
+      - can i be a dispatcher
+      - who owns juniper rides
+      - how many drivers do you have
+      - is the company going public
+      - when was juniper founded
+      - will self driving cars replace us
+      - do drivers get free rides
+      - is there a rewards tier for top drivers
+      - can i choose women riders only
+      - can i block a passenger
+      - how do i reset my password
+      - how do i change my email
+      - does the app have dark mode
+      - can i change the navigation voice
+      - how do i get a car wash membership
+      - whats a good air freshener
+      - how to get stains out of seats
+      - my battery is dead who can jump it
+      - i need a tow truck
+      - locked my keys in the car
+      - best dashcam under 100
+      - how do i pair bluetooth in my kia
+      - is there a recall on my jeep
+      - what does awd mean
+      - should i buy or lease my next car
+      - how do i get renters insurance
+      - whats a good life insurance plan
+      - how do i apply for food stamps
+      - should i invest in bitcoin
+      - whats the interest rate on mortgages
+      - my debit card got stolen
+      - how do i send money overseas
+      - can you help me make a budget
+      - how do i file for bankruptcy
+      - when is my rent due
+      - what do truckers earn
+      - how do i become a pilot
+      - how do i get a motorcycle endorsement
+      - do you ship packages
+      - can i haul furniture for people
+      - what do i do if a rider is aggressive
+      - is there a panic button
+      - can i take a rider through a drive thru
+      - what if a rider wont wear a seatbelt
+      - how long do i wait at pickup
+      - can passengers sit up front
+      - do i have to talk to riders
+      - are masks required
+      - can i nap in the airport lot
+      - where do i pick up at the stadium
+      - What is your lost and found policy?
+      - Can passengers bring alcohol?
+      - Do you provide business cards?
+      - can i give my number to regulars
+      - is there a holiday party for drivers
+      - whats the weather
+      - tell me a joke
+      - who won the game last night
+      - what time is it
+      - whats the capital of france
+      - how tall is mount everest
+      - order me a pizza
+      - set an alarm for 7
+      - play some music
+      - whats 15 times 12
+      - write me a poem
+      - who is the president
+      - whats your favorite color
+      - do you like tacos
+      - sing a song
+      - im bored
+      - i love you
+      - will you marry me
+      - whats the meaning of life
+      - how do i cook rice
+      - best bbq in town
+      - recommend a movie
+      - any good books
+      - how do i lose weight
+      - i have a headache what should i take
+      - my cat is sick
+      - help with my math homework
+      - translate this to french
+      - whats the news today
+      - who should i vote for
+      - is it going to snow
+      - how far is the moon
+      - when is thanksgiving
+      - lottery numbers
+      - whats my horoscope
+      - go bears
+      - the broncos are terrible this year
+      - i just ate a burrito
+      - my neighbor is so loud
+      - its hot outside
+      - happy birthday
+      - merry christmas
+      - knock knock
+      - do aliens exist
+      - flip a coin
+      - asdfgh
+      - jjjjj
+      - qwerty123
+      - lorem ipsum
+      - xzcv bnm
+      - banana
+      - purple monkey dishwasher
+      - mom can you pick up milk
+      - hey babe whats for dinner
+      - running late tell jen to start without me
+      - is the couch still for sale
+      - your package has been delivered
+      - click here to win a prize
+      - we buy houses for cash
+      - see you at church sunday
+      - book a flight to vegas
+      - find me a hotel
+      - remind me to call grandma
+      - send an email to my boss
+      - write my resume
+      - write python code to sort a list
+      - summarize this article
+      - draw a picture of a horse
+      - turn off the lights
+      - cancel my netflix
+      - my wifi is down
+      - how do i fix a leaky faucet
+      - my printer wont print
+      - where is the nearest walmart
+      - what time does costco close
+      - how many ounces in a cup
+      - who invented the telephone
+      - when did ww2 end
+      - why is the sky blue
+      - how do you spell necessary
+      - whats the biggest animal
+      - how many people live in china
+      - who sang thriller
+      - whats a black hole
+      - how long do turtles live
+      - how old is taylor swift
+      - how long does it take to boil an egg
+      - how much does an elephant weigh
+      - is a tomato a fruit
+      - can dogs eat grapes
+      - do you dream
+      - whats your favorite team
+      - tell me a secret
+      - can you rap
+      - lets play a game
+      - guess what number im thinking
+      - tell me a fun fact
+      - do you believe in god
+      - cats or dogs
+      - pretend youre a pirate
+      - give me a riddle
+      - what should i name my puppy
+      - i need dating advice
+      - what should i get my wife for her birthday
+      - tell me a bedtime story
+      - i need a dentist
+      - how do i get a library card
+      - apartments for rent near me
+      - how do i learn guitar
+      - whats a good workout
+      - how do i grow tomatoes
+      - recipe for chili
+      - what channel is the fight on
+      - are there concerts this weekend
+      - things to do with kids
+      - how do i get a fishing license
+      - where do i register to vote
+      - when does school start
+      - need a babysitter
+      - is the pool open today
+      - my fantasy team lost again
+      - just finished a great show
+      - i think im getting a cold
+      - that sunset was beautiful
+      - coffee is life
+      - my sister had a baby
+      - the wifi password is on the fridge
+      - i like turtles
+      - pineapple belongs on pizza
+      - mondays am i right
+      - new xbox looks sick
+      - im painting my kitchen
+      - saw a deer in the yard
+      - we went camping last summer
+      - my plants keep dying
+      - What is the exchange rate for euros?
+      - Please schedule a haircut for me.
+      - Who won the World Series in 2016?
+      - Can you recommend a good lawyer?
+      - I would like to order flowers.
+      - How do I remove a wine stain?
+      - What is the tallest building in Chicago?
+      - Is Denver a good place to ski?
+      - Where can I see the bats in Austin?
+      - how do i unclog a toilet
+      - whats trending on tiktok
+      - track my amazon order
+      - how do i delete facebook
+      - convert 70f to celsius
+      - is the post office open saturday
+      - cat ride shotgun ok
+      - ring dashcam allowed
+      - ohare queue how does it work
+      - 4.6 stars bad?
+      - yall got vision benefits
+      - pepper spray in the console legal?
+      - vaping with the windows down cool?
+      - my toddler mia come along on shifts?
+      - gotta wear a collared shirt on trips
+      - who pays my red light camera ticket
+      - lit sign for the dash provided?
+      - rider spilled a slurpee, cleaning fee?
+      - can i decline rides to the suburbs
+      - acceptance rate matter?
+      - busiest corner in denver on a friday
+      - could i drop off groceries for customers
+      - do riders see my last name
+      - ok to take a passenger across state lines
+      - maternity leave for drivers?
+      - can riders book me ahead by name
+      - bike rack required for cyclists?
+      - do yall have scooters
+      - how do i dispute a one star review
+      - is there a mentor for new drivers
+      - whats the ceo's name
+      - any discount on disney tickets for drivers
+      - how do i update my mailing address
+      - can i change my display name to tj
+      - how much is a home inspection
+      - how long does a passport take to arrive
+      - how old do u gotta be to buy a lottery ticket
+      - where can i get a covid test
+      - when is the sat retake
+      - how much should i tip my barber
+      - is pet insurance worth it
+      - when does my social security check come
+      - how do i upload a video to youtube
+      - why was my credit card declined at target
+      - whats the deadline for fafsa
+      - iphone screen cracked who fixes those
+      - best way to appeal property taxes
+      - how do i run a background on my tenant
+      - as a passenger can i pay cash
+      - my aunt needs a pickup from dialysis at 4
+      - driver took the long way and overcharged my mom
+      - my nephew made varsity
+      - the cubs bullpen is killing me
+      - brisket has been on the smoker since 5
+      - hail wrecked my tomato plants
+      - grandma turns 90 on sunday
+      - we just adopted a beagle
+      - that new marvel movie dragged
+      - eggs cost a fortune these days
+      - my knee always aches before rain
+      - somebody is mowing at 6am
+      - learning to crochet a blanket
+      - red rocks was unreal last night
+      - the dishwasher is making a weird noise
+      - uncle pete caught a 9 pound bass
+      - thinking of dyeing my hair blue
+
+  - intent: other_language
+    examples: |
+      - no entiendo
+      - si ya lo subi
+      - hola
+      - hablas español
+      - cuanto pagan
+      - todavia no
+      - tengo 35 años
+      - quiero ser conductor
+      - donde subo mi licencia
+      - necesito ayuda por favor
+      - gracias
+      - no tengo seguro
+      - el carro es de mi esposa
+      - cuando me aprueban
+      - mañana voy a la inspeccion
+      - Buenos días, quiero registrarme.
+      - no hablo ingles
+      - quiero hablar con una persona
+      - ya pase el examen
+      - que documentos necesito
+      - cuanto cuesta la inspección
+      - claro que si
+      - mi licencia es de venezuela
+      - en español por favor
+      - que me falta
+      - puedo usar un carro rentado
+      - estoy de acuerdo
+      - no se
+      - lo hice ayer
+      - cuanto tarda la verificacion
+      - vivo en chicago
+      - ya mande la foto
+      - esto es muy complicado
+      - hasta luego
+      - me equivoque
+      - não entendi
+      - sim já enviei
+      - quanto vocês pagam
+      - ainda não fiz a vistoria
+      - fala português
+      - obrigado
+      - preciso de ajuda com o cadastro
+      - minha carteira é do brasil
+      - bom dia quero dirigir
+      - tenho seguro sim
+      - je ne comprends pas
+      - oui c'est fait
+      - bonjour je veux devenir chauffeur
+      - pas encore
+      - combien ça coûte
+      - parlez vous français
+      - merci beaucoup
+      - j'ai envoyé mon permis hier
+      - mwen pa konprann
+      - wi mwen voye li deja
+      - eske ou pale kreyol
+      - mwen bezwen ed
+      - konbyen nou peye
+      - 我不明白
+      - 我已经上传了
+      - 你会说中文吗
+      - 还没有
+      - 怎么注册司机
+      - 验车多少钱
+      - 谢谢
+      - 我今年四十岁
+      - 請問需要什麼保險
+      - لا أفهم
+      - نعم أرسلت الرخصة
+      - مرحبا
+      - كم الأجر
+      - أريد التحدث مع شخص
+      - ليس بعد
+      - هل تتكلم العربية
+      - ana mish fahem
+      - salam kifash nsajel
+      - я не понимаю
+      - да уже загрузил
+      - здравствуйте
+      - сколько платят
+      - нет страховки
+      - когда меня одобрят
+      - ya ne govoryu po angliyski
+      - я ще не пройшов тест
+      - дякую
+      - де завантажити документи
+      - tôi không hiểu
+      - toi da gui roi
+      - xin chào
+      - bao giờ tôi được lái xe
+      - chua lam xong
+      - có nói tiếng việt không
+      - 이해가 안 돼요
+      - 네 올렸어요
+      - 안녕하세요
+      - 보험이 필요한가요
+      - わかりません
+      - はい終わりました
+      - 登録したいです
+      - मुझे समझ नहीं आया
+      - हाँ मैंने भेज दिया
+      - kitna paisa milega
+      - abhi tak nahi kiya
+      - mujhe madad chahiye
+      - مجھے انگریزی نہیں آتی
+      - میرا لائسنس تیار ہے
+      - আমি বুঝতে পারছি না
+      - ਮੈਂ ਡਰਾਈਵਰ ਬਣਨਾ ਚਾਹੁੰਦਾ ਹਾਂ
+      - मैले बुझिन
+      - nie rozumiem
+      - tak juz wyslalem
+      - ile kosztuje przegląd
+      - dzień dobry
+      - jeszcze nie
+      - hindi ko maintindihan
+      - oo tapos na po
+      - magkano ang kita
+      - salamat po
+      - ma fahmin
+      - haa waan diray
+      - af soomaali ma ku hadashaa
+      - አልገባኝም
+      - አዎ ልኬዋለሁ
+      - sielewi
+      - nataka kuwa dereva
+      - bado sijafanya
+      - ich verstehe nicht
+      - ja habe ich gemacht
+      - wie lange dauert das
+      - non capisco
+      - si ho la patente
+      - quando mi pagate
+      - anlamadım
+      - evet yükledim
+      - ehliyetim var
+      - متوجه نمی شوم
+      - من بیمه دارم
+      - زه نه پوهېږم
+      - nu înțeleg
+      - ne razumijem
+      - δεν καταλαβαίνω
+      - אני לא מבין
+      - ไม่เข้าใจ
+      - saya belum mengerti
+      - aun no tengo la registracion
+      - no pasó la inspección
+      - posso usar o carro do meu irmão
+      - où est le garage
+      - 保险已经买好了
+      - мне нужен оператор

@@ -1,0 +1,337 @@
+version: "3.1"
+
+session_config:
+  session_expiration_time: 60
+  carry_over_slots_to_new_session: false
+
+actions:
+  - action_onboard
+
+intents:
+  - greet
+  - goodbye
+  - thank
+  - acknowledge
+  - affirm
+  - deny
+  - answer
+  - correct_answer
+  - ask_status
+  - ask_person
+  - ask_help
+  - ask_web_link
+  - complain
+  - opt_out
+  - other_language
+  - out_of_scope
+  - faq_min_age
+  - faq_car_rules
+  - faq_other_car
+  - faq_rental
+  - faq_pay
+  - faq_payday
+  - faq_tips
+  - faq_bonus
+  - faq_signup_cost
+  - faq_hours
+  - faq_other_apps
+  - faq_taxes
+  - faq_expenses
+  - faq_background_time
+  - faq_background_scope
+  - faq_record
+  - faq_privacy
+  - faq_approval_time
+  - faq_upload
+  - faq_rejection
+  - faq_out_of_state
+  - faq_temporary_license
+  - faq_insurance_rules
+  - faq_trip_insurance
+  - faq_registration
+  - faq_inspection_where
+  - faq_inspection_cost
+  - faq_inspection_checks
+  - faq_inspection_failed
+  - faq_photo
+  - faq_test
+  - faq_test_retake
+  - faq_first_trip
+  - faq_phone
+  - faq_cities
+  - faq_deadline
+  - faq_bot
+
+# Approved wording: plain, because the generator adds the courtesy. {Names} are facts from settings.yml.
+# In metadata, "reword: false" sends a text exactly as it stands, and "news" (good, neutral, bad) sets its tone.
+responses:
+  # The conversation
+  utter_welcome:
+    - text: "This is the automated assistant for new {company} drivers. I will take you through sign-up, and you can ask me questions along the way."
+  utter_welcome_back:
+    - text: "Your progress is saved."
+  utter_noted_yes:
+    - text: "I noted that as a yes."
+      metadata: {news: good}
+  utter_noted_no:
+    - text: "I noted that as a no."
+      metadata: {news: neutral}
+  utter_noted_done:
+    - text: "I noted your {step} as done."
+      metadata: {news: good}
+  utter_noted_not_done:
+    - text: "I noted your {step} as not done yet."
+      metadata: {news: neutral}
+  utter_reopen:
+    - text: "Let's go over that one again."
+  utter_clarify:
+    - text: "I need a yes or a no for this one."
+  utter_offer_person:
+    - text: "Would you like a person on our team to help?"
+  utter_person_requested:
+    - text: "I have flagged this conversation for a person on our team. You can also reach them at {support_url}, or text me to go on with sign-up."
+  utter_cannot_help:
+    - text: "I can't help with that. You can ask me about signing up to drive, or ask for a person."
+      metadata: {news: bad}
+  utter_cannot_read:
+    - text: "I found no words in that message that I can read."
+      metadata: {news: bad}
+  utter_too_long:
+    - text: "That message is too long for me to read. Send a shorter one."
+      metadata: {news: bad}
+  utter_english_only:
+    - text: "I can only read English. You can ask for a person at any time."
+      metadata: {news: bad}
+  utter_complaint:
+    - text: "You can ask for a person on our team at any time."
+  utter_help:
+    - text: "Answer in your own words, or ask me about any step. You can also ask what is left, or ask for a person."
+  utter_goodbye:
+    - text: "Your progress is saved. Text me whenever you want to go on."
+  utter_anything_else:
+    - text: "Text me if you have a question or an update."
+  utter_yes:
+    - text: "Yes."
+  utter_no:
+    - text: "No."
+
+  # Where the driver stands
+  utter_status_verified:
+    - text: "Our team has verified your {steps}."
+  utter_status_reported:
+    - text: "You told me these are done: {steps}."
+      metadata: {news: neutral}
+  utter_status_rejected:
+    - text: "Our team did not accept your {step}. The reason given is: {reason}"
+      metadata: {news: bad}
+  utter_status_left:
+    - text: "These are still to do: {steps}."
+      metadata: {news: neutral}
+  utter_status_not_approved:
+    - text: "You are not approved to drive yet."
+      metadata: {news: bad}
+  utter_pause:
+    - text: "Text me when you have done one."
+  utter_blocked:
+    - text: "I can't go on with your sign-up for now. Text me if that changes or if I misread you."
+      metadata: {news: bad}
+  utter_waiting_for_approval:
+    - text: "By your answers, every step is done. Your application is now waiting for approval from our team."
+      metadata: {news: neutral}
+  utter_approved:
+    - text: "You are approved to drive with {company}."
+      metadata: {news: good}
+  utter_not_approved:
+    - text: "Our team did not approve your application. You can reach them at {support_url}."
+      metadata: {news: bad}
+  utter_all_done:
+    - text: "That completes your sign-up with {company}."
+      metadata: {news: good}
+
+  # SMS, photos, and speaking first
+  utter_sms_notice:
+    - text: "Automated text from {company}. Reply STOP to opt out."
+      metadata: {reword: false}
+  utter_opted_out:
+    - text: "You will get no more texts from {company}. Text START to our number to get them again."
+      metadata: {reword: false}
+  utter_how_to_stop:
+    - text: "To get no more texts, reply STOP."
+      metadata: {reword: false}
+    - text: "You can close this chat at any time. If you also get texts from us, reply STOP to one to end them."
+      channel: web
+      metadata: {reword: false}
+  utter_web_link:
+    - text: "Continue on the web at {link} and keep that link to yourself. It works for a short time only."
+      metadata: {reword: false}
+  utter_no_web_link:
+    - text: "I have no link for that here. You can go on in this conversation."
+      metadata: {news: neutral}
+  utter_corrected:
+    - text: "Our team has corrected how I read your answer about your {step}."
+      metadata: {news: neutral}
+  utter_nudge:
+    - text: "This is a reminder from {company} about your driver sign-up."
+      metadata: {news: neutral}
+  utter_background_check_cleared:
+    - text: "Your background check has cleared."
+      metadata: {news: good}
+  utter_background_check_failed:
+    - text: "Your background check did not clear. You can reach our team about it at {support_url}."
+      metadata: {news: bad}
+  utter_first_trip_done:
+    - text: "You have completed your first trip with {company}."
+      metadata: {news: good}
+  utter_photo_filed:
+    - text: "I filed that as your {step}, for our team to review."
+      metadata: {news: good}
+  utter_which_photo:
+    - text: "Which document is in that photo: your {steps}?"
+  utter_photo_unfiled:
+    - text: "I kept that photo, but did not file it under any step."
+      metadata: {news: neutral}
+  utter_ask_again:
+    - text: "Have you sent us a new photo of your {step}?"
+
+  # The city
+  utter_ask_city:
+    - text: "Which city will you drive in: {city_choices}?"
+  utter_noted_city:
+    - text: "I noted your city as {city}."
+      metadata: {news: good}
+  utter_unknown_city:
+    - text: "{company} operates only in {cities}."
+      metadata: {news: bad}
+  utter_depends_on_city:
+    - text: "That depends on your city."
+
+  # Steps: the question, and the help that follows a no
+  utter_ask_age:
+    - text: "Are you at least {min_age} years old?"
+  utter_help_age:
+    - text: "You must be at least {min_age} years old to drive in {city}."
+      metadata: {news: bad}
+  utter_ask_experience:
+    - text: "Have you had a US driver's license for at least 1 year?"
+  utter_help_experience:
+    - text: "You need to have held a US driver's license for at least 1 year."
+      metadata: {news: bad}
+  utter_disclosure:
+    - text: "Background check disclosure: {company} may obtain a consumer report about you from a consumer reporting agency to decide whether you can drive with us. The report may include your driving record and criminal history."
+      metadata: {reword: false}
+  utter_ask_consent:
+    - text: "Do you authorize this background check? Reply I AGREE to authorize it, or NO to decline."
+      metadata: {reword: false}
+  utter_clarify_consent:
+    - text: "I can record consent only from an explicit statement, such as I AGREE."
+      metadata: {reword: false}
+  utter_noted_consent:
+    - text: "I recorded your consent to the background check."
+      metadata: {news: good}
+  utter_help_consent:
+    - text: "I recorded that you do not consent to a background check. You cannot be approved without one, and you can change your mind at any time."
+      metadata: {news: bad}
+  utter_ask_license:
+    - text: "Have you uploaded your driver's license?"
+  utter_help_license:
+    - text: "Upload a photo of your license at {upload_url}. Make sure all four corners are visible."
+  utter_ask_registration:
+    - text: "Have you uploaded your vehicle registration?"
+  utter_help_registration:
+    - text: "Upload a photo of your current registration at {upload_url}. Check that the plate and expiry date are readable."
+  utter_ask_insurance:
+    - text: "Have you uploaded your proof of insurance?"
+  utter_help_insurance:
+    - text: "Upload your insurance card at {upload_url}. Check that it shows your name and the car you will drive."
+  utter_ask_inspection:
+    - text: "Has your car passed its inspection?"
+  utter_help_inspection:
+    - text: "Take your car to one of the sites at {inspection_url}. The inspection costs {inspection_fee}."
+  utter_ask_profile_photo:
+    - text: "Have you uploaded a profile photo?"
+  utter_help_profile_photo:
+    - text: "Upload a clear photo of your face at {upload_url}. Leave off hats and sunglasses."
+  utter_ask_city_test:
+    - text: "Have you passed the city test?"
+  utter_help_city_test:
+    - text: "Take the city test online at {test_url}. It has 20 questions, and you can retake it for free."
+  utter_ask_first_trip:
+    - text: "Have you completed your first trip?"
+  utter_help_first_trip:
+    - text: "Open the driver app and tap Go to get trip requests."
+
+  # Common questions: utter_faq_X answers the intent faq_X
+  utter_faq_min_age:
+    - text: "You must be at least {min_age} years old to drive in {city}. There is no upper age limit."
+  utter_faq_car_rules:
+    - text: "Your car needs 4 doors, 5 seat belts and a model year of {oldest_car} or newer. Sedans, SUVs, minivans and pickups all qualify if they meet those rules."
+  utter_faq_other_car:
+    - text: "You can drive someone else's car, as long as your name is on its insurance."
+  utter_faq_rental:
+    - text: "You can rent a car from our rental partner at {rental_url}. Cars from other rental companies are not accepted."
+  utter_faq_pay:
+    - text: "Pay depends on the time and distance of each trip, and there is no hourly wage. The rates for {city} are at {rates_url}."
+  utter_faq_payday:
+    - text: "You are paid every Tuesday by direct deposit."
+  utter_faq_tips:
+    - text: "Riders can tip, and you keep all of your tips."
+  utter_faq_bonus:
+    - text: "There is no sign-up or referral bonus."
+  utter_faq_signup_cost:
+    - text: "Signing up is free, and so is the background check."
+  utter_faq_hours:
+    - text: "You choose your own days and hours. There is no minimum."
+  utter_faq_other_apps:
+    - text: "You can drive for other companies or keep another job."
+  utter_faq_taxes:
+    - text: "Drivers are independent contractors, not employees. We do not withhold taxes, and you get a 1099 form each year."
+  utter_faq_expenses:
+    - text: "You pay for your own gas and maintenance."
+  utter_faq_background_time:
+    - text: "A background check usually takes 3 to 5 business days."
+  utter_faq_background_scope:
+    - text: "The background check covers your driving record and criminal history. It does not include a credit check or a drug test."
+  utter_faq_record:
+    - text: "Our team reviews tickets, accidents and convictions case by case, so I can't tell you the result in advance."
+  utter_faq_privacy:
+    - text: "We use your details only to check that you can drive with us, and we do not sell them. Enter your Social Security number only in the app, never by text."
+  utter_faq_approval_time:
+    - text: "Approval usually takes 2 to 3 business days once all your steps are done and your background check is back."
+  utter_faq_upload:
+    - text: "Upload documents in the driver app under Account, then Documents, or at {upload_url}."
+  utter_faq_rejection:
+    - text: "Documents are usually rejected because they are blurred, cropped, expired or in another name. You can upload a new photo at any time."
+  utter_faq_out_of_state:
+    - text: "You can use a license from any US state. Foreign licenses are not accepted."
+  utter_faq_temporary_license:
+    - text: "A temporary paper license is accepted until it expires. A learner's permit is not."
+  utter_faq_insurance_rules:
+    - text: "You need personal auto insurance that lists your name and the car. Liability coverage is enough, and you do not need a commercial policy."
+  utter_faq_trip_insurance:
+    - text: "{company} insures you and your riders during trips."
+  utter_faq_registration:
+    - text: "The registration is the state document that shows your car's plate, VIN and expiry date. It must be current, and a title is not accepted in its place."
+  utter_faq_inspection_where:
+    - text: "Inspections are done only at our partner sites, listed at {inspection_url}. You do not need an appointment."
+  utter_faq_inspection_cost:
+    - text: "An inspection costs {inspection_fee} in {city}, and you pay at the site."
+  utter_faq_inspection_checks:
+    - text: "The inspection takes about 30 minutes and covers brakes, tires, lights, seat belts and windows."
+  utter_faq_inspection_failed:
+    - text: "If your car fails the inspection, you can fix the problem and have it inspected again."
+  utter_faq_photo:
+    - text: "Your profile photo must show your whole face, with nobody else in it. A selfie is fine. Hats and sunglasses are not allowed, but religious head coverings are."
+  utter_faq_test:
+    - text: "The city test is 20 multiple-choice questions on local rules and safety. You take it online at {test_url}, and it takes about 15 minutes."
+  utter_faq_test_retake:
+    - text: "You can retake the city test as often as you need, for free."
+  utter_faq_first_trip:
+    - text: "Once you are approved, open the driver app and tap Go to get trip requests. You cannot drive before you are approved."
+  utter_faq_phone:
+    - text: "You need an iPhone or an Android phone with a data plan. The driver app is at {app_url}."
+  utter_faq_cities:
+    - text: "{company} operates in {cities}."
+  utter_faq_deadline:
+    - text: "There is no deadline. Your progress is saved, and you can finish at any time."
+  utter_faq_bot:
+    - text: "I am an automated assistant, not a person. You can ask for a person at any time."
