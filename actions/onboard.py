@@ -73,7 +73,8 @@ def _message(tracker: Tracker) -> Message:
 def _ends_in_own_question(events: list[dict[str, Any]]) -> bool:
     """Whether the last text was a question of the project's own, which a "yes" would then be about."""
     last: dict[str, Any] = next((event for event in reversed(events) if event["event"] == "bot"), {})
-    return "?" in (last.get("text") or "") and "place" not in last["metadata"]
+    metadata = last.get("metadata") or {}
+    return "?" in (metadata.get("approved_text") or last.get("text") or "") and "place" not in metadata
 
 
 def _explain(reading: KeptReading) -> str:

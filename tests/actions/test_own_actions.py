@@ -19,7 +19,8 @@ from tests.gateway.conftest import Phone, Visitor
 DOMAIN = """
 intents: [order_vest, book_tour, break_action, hang_action]
 actions: [action_raise, action_hang]
-slots: {size: {type: any, mappings: [{type: from_text, conditions: [{active_loop: vest_form}]}]}}
+slots:
+  size: {type: any, mappings: [{type: from_text, conditions: [{active_loop: vest_form, requested_slot: size}]}]}
 forms: {vest_form: {required_slots: [size]}}
 responses:
   utter_ask_size: [{text: "Which size?", buttons: [{title: Small, payload: s}, {title: Large, payload: l}]}]
