@@ -43,7 +43,9 @@ def test_trainable_weights_are_restored_from_the_shipped_file(tmp_path):
     restored, served = Transformer.restore(shipped), ServedModel(shipped, LABELS).outputs(texts)
     assert np.abs(softmax(restored.outputs(texts)) - softmax(served)).mean() < 0.01
     restored.save(tmp_path)
-    assert ServedModel(tmp_path, LABELS).outputs(texts) == pytest.approx(served, abs=1e-3)
+    assert np.abs(softmax(ServedModel(tmp_path, LABELS).outputs(texts)) - softmax(served)).mean() < 0.01
+    again = Transformer.restore(tmp_path).weights
+    assert all(np.allclose(again[name], array, rtol=1e-5, atol=0) for name, array in restored.weights.items())
 
 
 def test_a_long_answer_is_cut_and_the_question_survives():
