@@ -28,7 +28,8 @@ def convert(
     signature = {name: tf.TensorSpec(spec.shape, spec.dtype, name) for name, spec in inputs.items()}
     traced = tf.function(function).get_concrete_function(signature)
     by_handle = {variable.handle.ref(): name for name, variable in variables.items()}
-    names = {f"{inner.op.name}:0": by_handle[handle.ref()] for handle, inner in traced.graph.captures}
+    captured = {f"{inner.op.name}:0": handle.ref() for handle, inner in traced.graph.captures}
+    names = {tensor: by_handle[handle] for tensor, handle in captured.items() if handle in by_handle}
     frozen = convert_variables_to_constants_v2(traced)
     definition = frozen.graph.as_graph_def()
     for node in definition.node:  # the weights go in as inputs, or the converter would rename and fold them

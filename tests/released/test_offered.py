@@ -23,6 +23,11 @@ FILES = {
     "rows.csv": "text,question,answer,content,politeness,positivity,message,label\n"
     "can i drive,Sent it?,not yet,Send your license.,0.9,0.3,whats next,no\n",
     "drivers.csv": "phone,name,city\n(512) 555-0199,Sam,Austin\n",
+    "agents.csv": "driver_id,sender,time,text\n"
+    + "".join(
+        f"{n},agent,2026-01-01 09:00,Did you send form {n}?\n{n},driver,2026-01-01 09:05,{answer}\n"
+        for n, answer in enumerate(["yes", "no"] * 10)
+    ),
     "vectors.txt": "2 2\nyou 1 0\nyour 0 1\n",
 }
 
@@ -103,6 +108,7 @@ def test_a_command(command, printed):
 def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     """Little of each corpus and of the written data, one step to an epoch, and an encoder of one narrow layer."""
     from firsttrip.files import tables
+    from firsttrip.studies import answer_runs
     from firsttrip.training import augmenting, interpreter, loop, opt_outs, wordings
 
     def shorten(owner, name, cut):
@@ -122,6 +128,13 @@ def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     shorten(augmenting, "swap_questions", lambda pairs: pairs[:20])
     shorten(opt_outs, "read_examples", lambda both: (both[0][::20], both[1][::20]))
     monkeypatch.setattr(opt_outs, "_ANSWERS", 20)
+    first_run, predict = [], answer_runs.predict
+
+    def predict_once(*arguments):
+        first_run[:] = first_run or [predict(*arguments)]
+        return first_run[0]
+
+    monkeypatch.setattr(answer_runs, "predict", predict_once)
     monkeypatch.setattr(Source, "texts", lambda *arguments: CORPUS_FILES(*arguments)[:2])
     monkeypatch.setattr(interpreter, "TEACHER", encoder := tiny_encoder(tmp_path_factory.getbasetemp()))
     return encoder
@@ -143,7 +156,7 @@ def tiny_encoder(folder):
     [
         ("preview -o page.html --seed 1", "page.html"),
         ("experiment simulate --drivers 200 --days 20 --lift 0.1 --seed 1 -o report", "polite"),
-        ("adapt log.csv -o new --model adapted --labelled rows.csv --alpha 0.5 --m 1 --n 1 --limit 40", "before"),
+        ("adapt agents.csv -o new --model adapted --labelled rows.csv --alpha 0.5 --m 1 --n 1 --limit 40", "before"),
         ("train interpreter --encoder {tiny} --teacher -o new", "new"),
         ("train detector --encoder {tiny} -o new", "new"),
         ("train generator --add labels_news.jsonl -o new", "new"),
