@@ -1,0 +1,1344 @@
+version: "3.1"
+
+nlu:
+  - intent: faq_min_age
+    examples: |
+      - my son is 19, is that old enough to drive for you
+      - I turn 21 in march, do I have to wait til then?
+      - im 74 and retired, am i too old for this
+      - was wondering if theres an age cutoff for seniors
+      - how old u gotta be
+      - What age must have the driver please
+      - just finished high school and im 18, can i sign up
+      - whats the youngest you take drivers
+      - minumum age to drive?
+      - I have 20 years old, is possible to work?
+      - My dad is 81 and sharp as a tack. Would his age rule him out?
+      - do you need to be 25 like with car rentals
+      - can teenagers be drivers
+      - college sophomore here, not sure if im too young
+      - another app turned me down for being under 23, whats your limit
+      - do yall stop letting people drive at 70
+      - hw old do i hav to be to aply
+      - if I can't legally buy beer yet am I too young for you
+      - Kindly tell me the age criteria for drivers
+      - my niece wants to join but she's only 17, how much older does she need to be
+      - would a 22 year old qualify
+      - I was born in 1950, does that matter?
+      - curious whether being over 65 is a problem
+      - from which age you accept the people
+      - is it 18+ or 21+
+      - Before I fill all this out, is 24 old enough?
+      - do drivers ever age out
+      - im a grandma of six, any upper limit on years of age
+      - age requirment for my city?
+  - intent: faq_car_rules
+    examples: |
+      - will my 2012 corolla qualify
+      - I drive an F-150 crew cab, are pickups ok
+      - can i use a 2 door civic coupe
+      - was wondering if a honda odyssey would be accepted
+      - how old can the car be
+      - My car is Nissan Sentra year 2009, is good for this work?
+      - does a mustang work or do i need back doors
+      - my chevy spark only has 4 seatbelts is that enough
+      - going car shopping saturday, what kind should i get so it qualifies
+      - what are the vehical requirments?
+      - is a 2018 RAV4 eligible
+      - do you take minivans or only sedans
+      - oldest model year you allow?
+      - Got an 06 Buick LeSabre in mint shape, too old?
+      - how many passengers does my car need to seat
+      - could i do this in a miata
+      - which type of auto is permitted
+      - i have a single cab silverado with 3 seats, any chance
+      - does it gotta be a four door
+      - just traded up to a 2021 Kia Sorento, can I drive with that
+      - are suvs alowed
+      - I own a two door Wrangler and a 2016 Accord, which one meets your rules
+      - not sure my 15 year old altima makes the cut
+      - must the car be brand new?
+      - Is Toyota Sienna 2014 in the acceptable vehicles
+      - can i give rides on my motorcycle
+      - would a smart fortwo be too small
+      - tell me what a car needs to have to be eligible
+      - ram 1500 2019 four doors five belts, we good?
+      - my fiat 500 is almost new but 2 doors, does that disqualify it
+  - intent: faq_other_car
+    examples: |
+      - can i use my moms camry
+      - The car belongs to my wife, is that a problem?
+      - was wondering if I could borrow my roommate's SUV for this
+      - do i have to own the car
+      - Car is of my cousin, I can work with it?
+      - my boyfriend said i can take his jetta while hes at work, allowed?
+      - the vehicle is in my dads name but im on his policy, ok?
+      - can i drive somone elses car
+      - grandpa doesnt drive anymore so could i use his Lincoln
+      - what do I need in order to use my sister's car
+      - does it matter who the owner of the car is
+      - my friend will lend me his prius, is it permitted
+      - I'm not on my brother's insurance, can I still do trips in his car
+      - are borrowed cars ok
+      - Mine got totaled so I've been using my aunt's. Can I sign up with hers?
+      - my husbend owns the van not me does that work
+      - its the family car and technically my parents own it, can i use it
+      - is necessary that I am proprietor of the vehicle?
+      - my ex still owns the car i drive every day, will you accept it
+      - could I drive my daughter's Elantra while she's away at college
+      - neighbor offered me his spare car, would yall allow that
+      - car isnt mine is that ok
+      - my fiancee bought the car, can I be the one driving it for you
+      - Hoping to use my father in law's Highlander, any rule against it?
+      - can i sign up w a car thats under another persons name
+      - uncle is deployed and left me his malibu to use, can i drive riders in it
+      - if the owner gives me permission is that enough to use their car
+      - my stepmom added me to her geico, so can I drive her car for you?
+      - I use the car from my son, you accept this?
+      - any issue using a coworkers vehicle instead of my own
+  - intent: faq_rental
+    examples: |
+      - i dont have a car, can i rent one
+      - was wondering if you have some kind of rental program
+      - would a car from turo be accepted
+      - I no have car. Where I can rent for this job?
+      - already got an Enterprise car for the month, can i drive with it
+      - link to rent a car pls
+      - do u guys have rentls
+      - sold my car last year, is there a way to get one through you
+      - which rental company am I allowed to use
+      - Avis has a good weekly deal, does that work for you?
+      - is zipcar allowed
+      - my own car is too old so could i rent instead
+      - do you partner with anybody for rental vehicles
+      - Is it possible to hire a car for doing the trips
+      - can i rent from any place i want
+      - theres a local rent-a-wreck by my house, would you take one of theirs
+      - I'd rather not put miles on mine. Can I drive a rented car?
+      - no vehicle here, what are my options
+      - where do drivers go to rent
+      - my cousin works at Budget and gets discounts, can i use their cars
+      - are rental cars ok
+      - transmission died, looking to rent something so i can still drive for you
+      - whats the website for your rental partner
+      - can i rnet a car thru the company
+      - does a Sixt or Alamo car count
+      - I want to work but I am without automobile, you have for rent?
+      - how do i go about renting a vehicle for rideshare
+      - curious if an airport rental would be approved to drive with
+      - must a rental come from your partner
+  - intent: faq_pay
+    examples: |
+      - was wondering what the per mile rate is
+      - How much is the salary for driver
+      - I get 17 an hour at the warehouse, what do you pay?
+      - is there a guaranteed hourly wage
+      - how r earnings calculated
+      - what would i earn on a 10 mile ride
+      - whats the pay like
+      - how much money I will gain for one travel
+      - do i get paid by the minute or by the mile
+      - trying to budget here, how is my pay figured out
+      - how mcuh per trip
+      - if im online an hour with no rides do i still get an hourly rate
+      - is it a flat amount for every ride
+      - Got three kids to feed so I need to know what this pays
+      - can you send the driver rate card for my city
+      - does time stuck in traffic with a rider count toward my pay
+      - what kind of money are we talking
+      - There is fixed wage or depends of the trips?
+      - my buddy says he clears 25/hr, what are the actual rates
+      - what determines how much i get for a ride
+      - do you pay minimum wage per hour
+      - id like to know the compensation before going further
+      - earnigs per mile?
+      - is there a base salary
+      - used to drive a cab on the meter, is your pay by distance too
+      - what do yall pay drivers around here
+  - intent: faq_payday
+    examples: |
+      - is pay weekly or biweekly
+      - was wondering if you do direct deposit
+      - which day comes the money
+      - rent is due on a friday, what day do deposits go out
+      - do you mail a check or put it in my bank
+      - how often r payouts
+      - if i drive this weekend when will i see the money
+      - so whens payday
+      - The payment is each week or each month?
+      - will my earnings go straight to my Chase account
+      - my last job paid thursdays, what about you
+      - wen do u pay
+      - do i have to wait til the end of the month for my earnings
+      - whats the pay schedule
+      - Is it tuesday that drivers are paid?
+      - do i pick up my paycheck somewhere
+      - by what method you send my salary
+      - setting up autopay on my bills and need to know which weekday you pay
+      - is it direct deposite?
+      - am i paid right after each ride or once a week
+      - how many times a month do drivers get paid
+      - do you pay through venmo or bank transfer
+      - curious when the weekly deposit lands
+      - my wife handles the bills and asked how often ill be paid
+      - is it every two weeks like a normal job
+      - when my earning will be transferred in bank
+      - what day should i expect my first deposit once im driving
+  - intent: faq_tips
+    examples: |
+      - was wondering if the company takes a cut of tips
+      - The tip is for me or for company?
+      - I used to wait tables and we pooled tips, is it like that here
+      - if someone tips 10 bucks do i get the whole 10
+      - is tipping a thing on your app
+      - what percent of tips go to the driver
+      - r we allowed to accept tips
+      - do drivers recieve gratuity
+      - heard some apps skim tips, do you
+      - passenger can give me tip?
+      - do i have to share gratuities with anybody
+      - any fee taken out of a tip
+      - Will I get tips on top of the fare?
+      - tips included or no
+      - if a rider wants to leave me something extra for good service can they
+      - do u take comission on tipps
+      - half my pizza delivery income was tips, can i get them here too
+      - must I turn down a tip if offered
+      - whats your tip policy
+      - Is it permitted to keep the gratuity of the clients
+      - my sister says you guys keep part of the tips, true?
+      - do customers have the option to tip the driver
+      - curious how tips work
+      - even a really big tip is all mine?
+      - do tips get split with the office
+      - can i make tip money doing this
+  - intent: faq_bonus
+    examples: |
+      - my cousin referred me, does he get anything
+      - was wondering if new drivers get a welcome bonus
+      - If I bring my friend you give me money?
+      - saw a post saying $500 for joining, is that real
+      - any referal bonus
+      - lyft offered me cash to sign up, do you do that
+      - do i get paid extra just for joining
+      - I know five guys who'd drive, what do I get for recruiting them
+      - is there a promo for new drivers
+      - how much is the signing bonus
+      - have you some prize for register as new driver
+      - can i earn by inviting other drivers
+      - sign on bonous?
+      - when do i get my joining bonus
+      - will a referral code get me any money
+      - my wife is applying too, is there a reward if i refer her
+      - any incentive for finishing the signup
+      - do yall have a refer a friend deal
+      - Is there a starter bonus for switching over from Uber?
+      - whats the finders fee for bringing in a driver
+      - coworker said we both get 200 if I use his name, true?
+      - hiring bonus or no
+      - there is bonus of welcome?
+      - just curious, any cash reward for becoming a driver
+      - did i miss out on a signup offer
+      - how do i claim the new driver bonus
+      - do referrals pay
+      - trucking companies give sign on money, what about you guys
+      - anything in it for my neighbor who invited me to drive
+  - intent: faq_signup_cost
+    examples: |
+      - was wondering if theres an application fee
+      - How much I must pay for to register as driver
+      - im broke til friday, is applying free
+      - will you charge my card for the background screening
+      - is signup realy free
+      - another company wanted 40 bucks for the criminal check, do you
+      - whats the fee to join
+      - who covers the cost of the background check
+      - any charge to create a driver account
+      - The inscription is gratis?
+      - if my background check fails do i owe you for it
+      - do I need to put money down to apply
+      - someone asked me for $75 to process my application, is there really a fee
+      - backround check price?
+      - is the background check taken out of my first pay
+      - free to apply?
+      - My mom says these things always have an enrollment fee. Does it?
+      - how much does onboarding signup run
+      - will i get a bill for you pulling my record
+      - is there cost for the checking of background
+      - do i gotta pay to get signed up
+      - before I consent, is this background thing going to cost me
+      - any activation fee for new drivers
+      - curious whether joining costs money
+      - will i need my debit card to pay for the application
+      - wat does it cost to aply
+      - is the screening on your dime or mine
+      - I'm on a fixed income so is there any sign-up charge?
+  - intent: faq_hours
+    examples: |
+      - can i drive only weekends
+      - was wondering if i can work just while my kids are at school
+      - I can choose my horary?
+      - do you assign shifts
+      - im a night owl, can i do midnight to 4
+      - is 5 hrs a week enough or do you require more
+      - do i have to drive every day
+      - how flexable is the schedule
+      - I go to church Sundays, will I be made to work then?
+      - can i take a couple weeks off whenever i want
+      - part time ok?
+      - who decides what time i work
+      - How many days in week is obligatory
+      - my classes change every semester, can my driving times change too
+      - do i need to work holidays
+      - can i log on for just an hour here and there
+      - is there a set start time in the morning
+      - i care for my mother so my availability is all over the place, is that ok
+      - do i have to commit to a scedule
+      - could I do this full time monday thru friday
+      - am i required to do nights
+      - what are the working hours
+      - teacher here, can i drive in summer only
+      - is possible work only in mornings
+      - do i need permission for a day off
+      - what if i only feel like driving twice a month
+      - any weekly quota of hours i need to hit
+      - can i stop at 3 each day to get my daughter
+      - do we pick our own days
+  - intent: faq_other_apps
+    examples: |
+      - I do doordash too, is that a conflict
+      - was wondering if i have to quit my day job
+      - I work in factory, I can keep this job also?
+      - do you have a non compete
+      - been with lyft 3 years, do i need to leave them to join you
+      - im a full time nurse, is it ok to have this as a second job
+      - will i get in trouble for driving for a competitor
+      - ok to keep doing instacart and amazon flex?
+      - can i work for other compnaies
+      - I drive a school bus during the week, am I allowed to do both
+      - is permitted to be driver in two applications
+      - do i have to work only for you
+      - do you care if im also a taxi driver
+      - if i get hired somewhere else later can i keep driving here
+      - already employed at Walmart, does that rule me out
+      - must i delete my grubhub driver account
+      - any rule against other gig work
+      - I run a little landscaping business, can I keep it and drive too?
+      - can i do u guys and ubereats both
+      - would you deactivate me for using other rideshare apps
+      - have a 9 to 5 already, is a side gig with you allowed
+      - my brother drives for three apps, could i do the same with yours
+      - it is problem if I have other employment?
+      - do you mind drivers working for a limo service as well
+      - curious if signing up locks me into just your platform
+      - can i keep my othr job
+      - I deliver for FedEx, is it fine to stay with them
+  - intent: faq_taxes
+    examples: |
+      - is this w2 or 1099
+      - was wondering if id be an employee or a contractor
+      - The company pays my tax or I pay myself?
+      - my accountant wants to know what form you send
+      - am i considered self employed
+      - is federal income tax withheld from my deposits
+      - how do taxs work
+      - never done gig work, what do I get from you at tax time
+      - do i get a W-2 in january
+      - are drivers on the payroll as staff
+      - should i set money aside for the IRS or do you withhold it
+      - I will be employee of the company?
+      - am i an independant contractor?
+      - is my pay before or after tax
+      - do you deduct social security and medicare
+      - my husband and i file jointly, what tax document will i have from this
+      - whats my employment status as a driver
+      - can you withhold state tax for me
+      - do u send tax forms every year
+      - which paper you give for declaration of taxes
+      - is this freelance or am i actually hired
+      - at my old job taxes came out automatically, same here?
+      - im responsible for my own taxes right
+      - what do I put into turbotax, a 1099 or w2
+      - curious if drivers count as employees
+      - does uncle sam get his share before you pay me
+      - any witholding on earnings
+      - A loan form asks if I'm employed or contracting. Which is it with you?
+  - intent: faq_expenses
+    examples: |
+      - was wondering if oil changes are covered
+      - The gasoline is paid by company?
+      - my tahoe gets 15 mpg, do you help with gas
+      - do drivers get a gas card
+      - if i wear out my brakes doing rides who pays for new ones
+      - is maintainance on me
+      - should i save my fuel receipts to get paid back
+      - will you chip in for tires
+      - gas is almost 5 bucks here, is that out of my pocket
+      - who is paying the petrol and service of car
+      - any fuel allowance
+      - do yall cover wear and tear
+      - my last delivery job paid for fill ups, do you
+      - are tune ups the drivers responsibility
+      - do i buy my own gass
+      - all those miles mean more servicing, does the company pay for it
+      - can i expense diesel
+      - what car running costs do i have to cover myself
+      - if my alternator wears out do you pay the mechanic
+      - is fuel included
+      - I must put the gas with my money?
+      - my Camry is due for its 60k service, can I bill you
+      - curious who foots the bill for upkeep on the car
+      - is there a stipend for vehicle maintenance
+      - do i get gas money on top of fares
+      - wife thinks you refund what we spend at the pump, is she right
+      - who pays for routine repairs
+      - free oil changes for drivers or do we pay
+  - intent: faq_background_time
+    examples: |
+      - was wondering how many days the background screening usually is
+      - How much time for the check of background
+      - if i consent today will the background check be back by friday
+      - is the background check instant
+      - uber took a month on my background, are you faster
+      - backround check how long
+      - does the criminal check take weeks
+      - I need work soon, how quick do record checks come back
+      - when do background results usually come in
+      - how many days I wait for the police record verification
+      - can the background check be done same day
+      - do weekends count in the background check wait
+      - whats the wait on the driving record check
+      - my brother got his background back in 3 days, is that typical
+      - how lng for bakground results
+      - roughly how long will you be looking into my history
+      - going on vacation for a week, would the background check be finished by then
+      - how slow is the screening company
+      - background verification takes how many working days
+      - should i expect days or weeks for the background
+      - just curious about the timeline for the background part
+      - is it more than 48 hours to run my record
+      - avg time for a background check to clear
+      - The background is long process?
+      - about to authorize the check on my record, how long til its back
+      - do background checks finish overnight
+      - what's the usual processing time for criminal history
+  - intent: faq_background_scope
+    examples: |
+      - was wondering if you pull credit
+      - What things you check in my background
+      - my credit score is like 510, is that part of the check
+      - will i have to pee in a cup
+      - do you look at my dmv record
+      - is it a hard inquiry on my credit
+      - does the check include criminal history
+      - I have a medical marijuana card, is there a drug screen
+      - filed bankruptcy in 2020, do you run credit reports
+      - whats in the backround check
+      - is it just driving history or criminal too
+      - I must do exam of drugs?
+      - applying for a mortgage soon, will your check touch my credit
+      - any urine or hair test
+      - which records do you pull
+      - do yall test for thc
+      - my Equifax is frozen, do you need it for the screening
+      - what exactly am i letting you search when i ok the background check
+      - do you run an MVR
+      - you will see my debts in the verification?
+      - curious what the screening covers
+      - credit chek required?
+      - my trucking job had a 10 panel, do you do one
+      - do you check drivers for criminal records
+      - does the background look at unpaid credit cards
+      - what kind of stuff shows up on your check
+      - is a lab visit for drug testing part of the background
+      - are my finances part of the background check
+  - intent: faq_record
+    examples: |
+      - i had a dui in 2016 can i still drive
+      - will two speeding tickets disqualify me
+      - was wondering if you accept felons
+      - I have one accident last year, is problem?
+      - got a shoplifting misdemeanor when i was 19, does that rule me out
+      - i have 4 points on my license will i pass
+      - does a red light ticket matter
+      - served 3 years for burglary, been clean since, do i have a shot
+      - rear ended somebody in march and it was my fault, am i out
+      - old weed possession conviction a dealbreaker?
+      - do i need a spotless driving record
+      - wreckless driving charge 5 yrs ago, ok or not
+      - police gave me fine for using phone, I can be approved still?
+      - im on probation for assault, would you take me
+      - my record was expunged in Ohio, will the old conviction hurt me
+      - are you second chance friendly
+      - a crash that wasnt my fault is on my record, will it count against me
+      - got cited for driving without insurance once, can i be accepted
+      - Honest question, with a fraud conviction should I even bother applying?
+      - is an OWI an automatic no
+      - my brother has a felony from 2008, could he get approved
+      - had a fendr bender and a stop sign tiket, will i be denied
+      - what happens if something bad turns up on my record
+      - I was convicted long time ago for fighting, you will refuse me?
+      - lyft rejected me over a hit and run from years back, will you
+      - do parking tickets stop you from being approved
+      - pled guilty to disorderly conduct last summer, will i clear
+      - how do you decide on people with convictions
+      - my license was suspended over tickets in 2019 but its back, is that history a problem
+  - intent: faq_privacy
+    examples: |
+      - can i just text you my social
+      - was wondering what you do with my personal details
+      - For what you use my datas?
+      - had my identity stolen once, where is the safe place to enter my ssn
+      - will my number get sold to telemarketers
+      - why do you need all this personal information
+      - should i send my SSN here or in the app
+      - is my license info used for anything besides signing up
+      - privacey of my details?
+      - I don't want data brokers buying my address, do you do that
+      - where i put my number of social security
+      - what do you want my social for
+      - will my details be used for advertising
+      - my daughter told me never to text my social, is there another way
+      - do you make money off driver data
+      - what happens with the info i give you
+      - got a text asking me to reply with my ssn, is that how you collect it
+      - is my information kept private
+      - you sell my informations to other companies?
+      - kinda nervous giving my birthdate and address, how are they used
+      - is it ok to type my ss# in this chat
+      - will insurance marketers be able to buy my details from you
+      - whats the purpose of collecting my personal data
+      - do u sel peoples emails
+      - curious if my documents are used only for the application
+      - how should I give you my social security number
+      - last app i joined sold my info and i got spam for months, will you
+      - does my data end up for sale to third parties
+  - intent: faq_approval_time
+    examples: |
+      - once everything is in how soon am i approved
+      - was wondering how long the final review is
+      - After finish all steps how many days for approve?
+      - after the background comes back how much longer is it
+      - is approval same day
+      - if i finish everything monday could i be approved by the weekend
+      - how long til accounts get activated
+      - whats the aproval time?
+      - rent is coming up, how fast do you approve new drivers
+      - does it take weeks to get the ok
+      - whats the usual wait for a decision on an application
+      - how much time the company needs to accept me
+      - is two days a normal wait for final approval
+      - do you approve people right after the last step
+      - my friend was approved in 48 hours, is that typical
+      - how many business days for the green light
+      - when do people usually hear back after completing it all
+      - hw long to get aproved
+      - I want to give notice at work, how long should I allow for approval
+      - turnaround on applications once complete?
+      - do saturdays count toward the approval wait
+      - the activation of account is taking how long normally
+      - say my docs and background are all done, whats the wait then
+      - curious how quick the sign off is at the end
+      - is there a waiting period between finishing and being approved
+      - how long does your team take to review a finished application
+      - ballpark on how many days til im cleared after the steps
+      - Please advise the normal duration of the approval
+  - intent: faq_upload
+    examples: |
+      - how do i send you my insurance card
+      - was wondering if i can submit documents from my laptop
+      - Where I put the photos of my papers?
+      - im in the app and cant find the documents section
+      - whats the upload link
+      - do i text the pics here or put them somewhere else
+      - got my new registration today, where does it go
+      - how to uplod docs
+      - is there a website for turning in paperwork
+      - which menu has the document upload
+      - not great with phones, how do I get my license picture to you
+      - how I can submit the document of inspection
+      - should i email my documents or what
+      - mechanic gave me the signed form, where do i submit it
+      - can i add my paperwork thru the app
+      - lost the link for sending documents, can i get it again
+      - where do i attach my proof of insurance
+      - my son is helping me scan everything, where should he send the files
+      - do i have to bring my papers in or can i do it online
+      - wher do i sumbit my stuff
+      - is documents under account or settings
+      - steps for uploading please
+      - In which place of application I charge my license
+      - i took pictures of everything, now how do i turn them in
+      - any way to upload without using the app
+      - where does my profile pic get uploaded
+      - curious how yall collect the documents
+      - Progressive sent me my ID card, how do I get it onto my account
+      - what page do i go to for adding documents
+  - intent: faq_rejection
+    examples: |
+      - why was my license rejected
+      - my insurance card got denied, what went wrong
+      - was wondering why documents get turned down
+      - Why you no accept my document?
+      - it says registration not accepted, can i send another pic
+      - third time my upload bounced, what am i doing wrong
+      - can i resubmit a rejected document
+      - doc rejeted why
+      - the corner of my license was cut off, is that why it was declined
+      - do i have to wait before re-uploading after a rejection
+      - what are common reasons paperwork gets kicked back
+      - my paper was refused, I can send new photo?
+      - card has my maiden name, could that be why it didnt pass
+      - theres a red x next to my insurance upload, what causes that
+      - picture came out kinda blurry, will it get rejected
+      - how do i fix a declined document
+      - I sent a perfectly good scan and it was refused. Why would that be?
+      - do i get another try if my license photo is denied
+      - accidentally sent last years expired card and it got rejected, what now
+      - whats wrong with the document i sent
+      - y did my regestration get declined
+      - email said my documents couldnt be accepted, any idea why
+      - for what reason the picture of my licence is not approved
+      - how do i keep my uploads from being rejected again
+      - my State Farm card keeps getting refused
+      - is a rejected doc final or can i redo it
+      - app says document unreadable, can i replace it
+      - curious what makes you reject an upload
+      - my wifes papers went through but mine got bounced, how come
+      - can i send a clearer shot tonight since the first was turned down
+  - intent: faq_out_of_state
+    examples: |
+      - i have a texas license is that ok here
+      - just moved from Ohio, do i need to switch my license to drive for you
+      - was wondering if an out of state license works
+      - I have license from Mexico, is valid for you?
+      - do you accept canadian licenses
+      - im a student here but my DL is from New Jersey, can i use it
+      - can i use my indian driving licence
+      - military spouse, still carry a Georgia license, is that fine
+      - out of sate lisence ok?
+      - drove 20 years in the UK, will you take my British licence
+      - is an international license accepted
+      - my license is of my country Venezuela, I can apply with it?
+      - snowbird with a Michigan license, any issue
+      - do i need a US license
+      - would a hawaii drivers license count
+      - my husband only has his Brazilian license, can he sign up
+      - live across the state line so my license is from there, problem?
+      - are foriegn licenses allowed
+      - never changed my florida DL after moving, will it be accepted
+      - European driving license is enough?
+      - must i get a local license first or is my Arizona one good
+      - can i upload a california license
+      - I arrived from Ukraine with my home license, does it work here for driving with you
+      - curious if a nigerian license qualifies
+      - NY license but driving in another state, allowed?
+      - my license was issued overseas, can I use that
+      - is a licence from a diffrent state acceptable
+  - intent: faq_temporary_license
+    examples: |
+      - dmv gave me a paper license, can i use it
+      - was wondering if a temporary license is accepted
+      - I have only the paper, plastic not arrive yet, is ok?
+      - just renewed and the card is in the mail, will the printout do
+      - lost my wallet so all i have is an interim license, does that work
+      - temp license ok?
+      - my son has his permit, is that enough to sign up
+      - do i have to wait for the hard copy of my license
+      - how long can i use my temporary license with you
+      - passed my road test yesterday and got the paper one, can i upload that
+      - do you take temperary lisences
+      - I have permit of learner, I can start with this?
+      - my paper license is good thru june, will you accept it til then
+      - is an instruction permit good enough
+      - changed my name and DMV issued a temp, is that valid for you
+      - does it have to be the plastic license
+      - only passed the written so far and have a permit, can i apply with it
+      - will an expired temporary license still be accepted
+      - the black and white license printout counts right?
+      - upgraded to real id and they gave me a paper for now, can i send it
+      - lerners permit alowed?
+      - is interim driving licence acceptable until the original comes
+      - could i use my permit if a licensed adult rides along
+      - replacement card takes 3 weeks, ok to use the temporary in the meantime
+      - curious if paper licenses get approved
+      - my wife got a 60 day temporary license, can she join with it
+      - do i need a full license or is a learner one fine
+      - they punched my old license and stapled a temp to it, will the temp work
+      - whats your rule on temporary licenses and permits
+  - intent: faq_insurance_rules
+    examples: |
+      - i only have liability with geico is that enough
+      - was wondering if full coverage is required
+      - Which insurance I need to have for my car?
+      - have a regular State Farm personal policy, will that do
+      - can i sign up without any car insurance
+      - what are the insurence requirements?
+      - my agent is pushing a business auto policy, do you require it
+      - do i need collision and comprehensive
+      - the Allstate card only lists my husband, do i need to be added
+      - is basic insurance ok
+      - does the policy need to show the car ill be driving
+      - shopping for a policy today, what does it need to have for you
+      - is obligatory the insurance of taxi or normal is fine
+      - got the cheap liability plan from The General, acceptable?
+      - do i have to carry my own auto insurance
+      - my progressive policy still lists my old car, does the new one need to be on it
+      - is liabilty only fine
+      - what has to appear on my insurance card
+      - im with USAA on a normal plan, do i need to upgrade
+      - dropped full coverage when i paid off the car, can i still qualify
+      - I have insurance only for damage to others, is sufficient?
+      - do drivers need special livery insurance
+      - curious what type of coverage i have to buy
+      - my policy lapsed, do i need one to be a driver
+      - personal or commercial policy, which do you want
+      - im a listed driver on our Farmers policy with the car, does that meet the requirement
+      - would plain old Liberty Mutual liability satisfy you
+      - what kinda insurance i gotta have
+  - intent: faq_trip_insurance
+    examples: |
+      - am i covered while driving a passenger
+      - does the company insure me on trips
+      - was wondering whose insurance applies if i crash during a ride
+      - If accident happen with client inside, company has insurance?
+      - geico says they wont cover me during rides, do you
+      - if a passenger gets hurt on a trip is there coverage
+      - do u provide insurence during rides
+      - uber covers drivers on a trip, is it the same with you
+      - who insures me when i have a fare in the car
+      - say someone t-bones me mid trip, am i insured by you
+      - is there company coverage while im on a ride
+      - The passengers are protected by your insurance in the travel?
+      - my wife worries about a wreck with customers aboard, do you insure us
+      - am i on my own insurance wise during a trip
+      - does your policy cover the driver too or only the rider
+      - taking someone to the airport and we get hit, who covers that
+      - do yall carry insurance for rides in progress
+      - curious if im insured between pickup and dropoff
+      - my State Farm agent asked if the platform insures trips, does it
+      - who covers an acident during a ride
+      - I am insured from you when I transport the people?
+      - if i get injured driving a rider does your insurance apply
+      - would a crash with a passenger fall under your policy
+      - I've heard horror stories about uninsured rides. Are yours covered?
+      - do riders have coverage through the company when theyre in my car
+      - what protects me if theres a collision on a fare
+      - does the app come with insurance for when im carrying customers
+  - intent: faq_registration
+    examples: |
+      - what is the registration exactly
+      - can i send the title instead of the registration
+      - was wondering if expired registration is ok
+      - Which paper is the registration of car?
+      - my registration ran out last month, can i still use it
+      - got a pile of papers in the glovebox, how do i tell which is the registration
+      - is the pink slip good enough
+      - whats a vehicle regestration
+      - is registration the same as title
+      - the dmv card with my plate and VIN, is that the one you want
+      - what info needs to show on the registration
+      - I have title only, you accept in place of registration?
+      - my tags are expired does that matter
+      - first car ever, no idea what a registration looks like
+      - cant find my reg but i have the certificate of title, will that do
+      - does the registration need the vin on it
+      - by registration do you mean the state document for the car
+      - can i upload last years registration
+      - what means vehicle registration
+      - just paid off my Civic and the bank mailed the title, does that count as registration
+      - do i need to renew my lapsed registration before sending it
+      - is the registraton the thing with the plate number and expiry
+      - which document proves my car is registered
+      - my dad says the ownership title is all you need, is he right
+      - curious what counts as proof of registration
+      - registration is only 3 days out of date, will you take it
+      - In my country we call it carte grise, what is the registration here?
+      - title or registration, which one do you need
+      - is the car registration something the state issues
+  - intent: faq_inspection_where
+    examples: |
+      - where do i get the car inspected
+      - was wondering if i need an appointment for the inspection
+      - Where I must go for the revision of car?
+      - can i get inspected at jiffy lube or does it have to be your place
+      - list of inspection sites pls
+      - do inspection places take walk ins
+      - my uncle owns a garage, could he inspect it
+      - what are the inspecton locations?
+      - im on the north side, how do i find an inspection spot near me
+      - can the Toyota dealer do your inspection
+      - is necessary reservation for inspection
+      - off work early today, can i just show up to get inspected
+      - which shops are approved for the inspection
+      - will any garage do for the vehicle check
+      - do i have to call ahead to the inspection site
+      - whats the link with the inspection addresses
+      - im a certified mechanic, can i inspect it myself
+      - wher do i take my car to be checkd
+      - is Pep Boys one of your inspection partners or where do i look
+      - I can make the inspection in any workshop?
+      - do i need to schedule a time slot for the car check
+      - getting tires at Firestone tomorrow, can i have the inspection done wherever
+      - curious where drivers go for inspections
+      - does the inspection have to be at a partner site
+      - can a mobile mechanic inspect it in my driveway
+      - need an address for the inspection
+      - new in town, where's the closest place to get your inspection
+  - intent: faq_inspection_cost
+    examples: |
+      - was wondering who pays for the car inspection
+      - How much cost the inspection of vehicle?
+      - only got 30 bucks on me, is that enough for the inspection
+      - do i pay for the inspection at the shop or in the app
+      - whats the garage gonna charge to inspect it
+      - does the company cover the inspection or do i
+      - inspction price pls
+      - do i have to prepay for the inspection
+      - I pay the inspection directly to mechanic?
+      - money is tight this week, whats the vehicle check going to run me
+      - is there a charge for getting the car looked over
+      - my friend paid 25 for her inspection, is it the same for me
+      - when do i pay for the inspection
+      - will the inspection fee come out of my earnings or do i pay there
+      - what do inspections go for in my city
+      - the site wants payment for inspecting my car, is that normal
+      - what is the tariff for car inspection
+      - cost to get my Altima inspected?
+      - curious what ill owe for the inspection
+      - is the inspection out of pocket
+      - who do i hand the inspection fee to
+      - hw much 4 the inspection
+      - lyft did my inspection for nothing, do you charge
+      - Making a budget for getting started. What should I put down for the inspection?
+      - does the safety check on the car cost anything
+  - intent: faq_inspection_checks
+    examples: |
+      - was wondering if they look at tires during the inspection
+      - What parts of car the inspector will see?
+      - can i get the inspection done within my lunch hour
+      - do they test the brakes
+      - got a tail light out, are lights part of the inspection
+      - whats the inspection checklist?
+      - will the inspector look at my windows
+      - is the inspection an all day thing
+      - whats coverd in the inspecton
+      - one rear seat belt sticks, do they check those
+      - how many minutes is during the inspection
+      - want to prep my Accord, what should i go over before the inspection
+      - bringing my toddler along, how long will the car check be
+      - what does the mechanic look for
+      - is it a quick inspection or do they keep the car for hours
+      - are headlights and blinkers inspected
+      - what happens during a vehicle inspection
+      - they control the brakes and the tyres in inspection?
+      - how much time should i set aside for getting inspected
+      - what has to be working to pass inspection
+      - my tread is getting low, is that something they examine
+      - curious what the safety inspection involves
+      - wat do they inspect
+      - is half an hour enough for the inspection
+      - never had a car inspected, which items do they go through
+      - does the inspection include seatbelts
+      - about how long will they have my van for the inspection
+  - intent: faq_inspection_failed
+    examples: |
+      - failed for bald tires, can i go back after i replace them
+      - was wondering if you get a second chance at the inspection
+      - My car no pass the inspection, what I do now?
+      - is a failed inspection the end of my application
+      - they flunked my Sonata over a brake light, whats next
+      - faild inspection now what
+      - do i need a different car if mine doesnt pass
+      - worried my brakes wont pass, could i fix them and try again
+      - is possible repeat the inspection after repair
+      - mechanic said no because of a cracked window, can i redo it once fixed
+      - am i disqualified if the car doesnt pass
+      - what happens when the inspector finds something wrong
+      - replaced the seat belt they failed me on, can they look again
+      - can a car that failed still be approved later
+      - do over on the inspection allowed?
+      - my brothers van failed the check, does he have any options
+      - if it dont pass can i bring it back
+      - inspection result was negative, I have other opportunity?
+      - got a fail sheet from the inspection site, how do i move forward
+      - curious what the process is after failing the vehicle check
+      - will you ban my car for flunking inspection once
+      - can i retake the car inspection
+      - old car, might not pass first time. is there a retry
+      - didnt pass inspecton bc of headlights, am i done
+      - do they let you correct problems and come back for another inspection
+      - The garage rejected my vehicle this morning. Is there still hope?
+      - should i repair it and retest if the car fails
+  - intent: faq_photo
+    examples: |
+      - i wear a hijab, is that ok in the photo
+      - was wondering if i can keep my hat on for the picture
+      - How must be the photo of profile?
+      - best pic i have is with my wife, can i use it
+      - are sunglasses allowed in the driver photo
+      - I am Sikh, do I need to remove my turban for the picture
+      - im bald and always wear a cap, ok for the profile photo?
+      - can my kid be in my profile picture
+      - is a yarmulke fine in the headshot
+      - I can take the face picture myself with phone?
+      - would a side profile shot work for my account picture
+      - selfy ok for profle?
+      - can i use a cartoon avatar instead of my face
+      - what kind of picture of me do you need
+      - could i wear a covid mask in my photo
+      - got a nice one from a wedding with friends behind me, good for the profile?
+      - cowboy hat in the pic alright?
+      - does someone else have to take my profile photo
+      - for my religion I cover the hair, is problem for photo?
+      - can i leave my ray bans on in the selfie
+      - about to take my driver pic, anything i should know
+      - is a beanie allowed in the profile shot
+      - curious whether group photos work for the profile
+      - what cant i wear in the picture
+      - can my profile photo just be of my car
+      - any guidelines for the headshot
+  - intent: faq_test
+    examples: |
+      - was wondering if the test is online
+      - Where I can do the exam of city?
+      - is the city test a road test or written
+      - got 20 min before work, is that enough for the test
+      - link to the test pls
+      - havent taken an exam in 30 years, whats this one like
+      - do i have to go somewhere to take the city test
+      - how long is the quiz
+      - wat is the city tset
+      - The exam is about which things?
+      - will i have to write essays on the test
+      - does the test ask about local rules
+      - how do i get to the city exam
+      - is the test hours long
+      - my cousin said the quiz is 50 questions, is that right
+      - what format is the city test
+      - do i take the city test at the dmv
+      - how many minutes dures the test
+      - are there safety questions on the exam
+      - curious what this local test involves
+      - which website has the driver quiz
+      - will an examiner ride with me for the city test
+      - ready for the test, where do i take it
+      - never heard of a city test, can you explain it
+      - is the exam on paper or on the computer
+  - intent: faq_test_retake
+    examples: |
+      - can i retake the test if i fail
+      - how many tries do i get on the city test
+      - was wondering if a second attempt at the test costs anything
+      - I fail the exam, I can do again?
+      - bombed the quiz last night, am i out
+      - im a bad test taker, what if i dont pass
+      - retake fee for the test?
+      - failed the city test twice, do i get a third go
+      - is the test one and done
+      - can i redo the quizz
+      - must I pay for repeat the exam
+      - missed passing by one question, can i try again
+      - do you get locked out after three failed tests
+      - what happens if i flunk the city exam
+      - are test retakes free
+      - my english is not strong so maybe I fail the test, how many chances?
+      - can i keep taking the test til i pass
+      - my dad didnt pass the online test, can he have another shot
+      - does failing the test end my application
+      - faild the test wat now
+      - rushed through the exam and got a bad score, do over?
+      - unlimited attempts on the city test?
+      - the dmv charges for each retest, do you for the city one
+      - how many times is permitted to present the exam
+      - nervous about the quiz, is there a second chance
+      - curious if i can resit the test
+      - baby woke up mid test and i failed it, may i take it over
+      - will a fifth try at the test cost me
+      - do i have to pass the city test first time
+  - intent: faq_first_trip
+    examples: |
+      - how do i start getting rides
+      - can i drive while im waiting on approval
+      - was wondering how i go online once im approved
+      - After approve, how I receive the passengers?
+      - what button do i press to get requests
+      - really need cash, can i do a few trips before im approved
+      - how do i take my first trip
+      - once im cleared do i call dispatch or use the app
+      - how do i go onlin
+      - do i have to be approved before picking anyone up
+      - what do i do after the approval to begin driving
+      - I can work already while you check my papers?
+      - is tapping Go all it takes to start
+      - everything's uploaded, can i give rides tonight without the final ok
+      - how will riders get sent to me when im approved
+      - never used a driver app, how do i begin a shift
+      - can i start with my background check still pending
+      - where do i turn on trip requests
+      - any provisional driving allowed before approval
+      - how to get frist ride
+      - when I am accepted what I press for start the work
+      - what does the Go button do
+      - theres a concert saturday, could i drive it even if approval isnt through
+      - how do i let the app know im ready for passengers
+      - my sister just got approved, how does she get trips
+      - curious how day one works, how do i get a fare
+      - can i do one practice ride with a real customer before being approved
+      - do requests come automatically after approval or do i switch something on
+      - at what point am i allowed to start taking riders
+      - steps to get on the road after im accepted?
+  - intent: faq_phone
+    examples: |
+      - i have a flip phone is that ok
+      - was wondering if i need an iphone
+      - Which telephone I need for this work?
+      - will my samsung galaxy work
+      - do i need a data plan or is wifi enough
+      - app link pls
+      - my plan is talk and text only, can i still drive
+      - can i use a google pixel
+      - wher can i get the ap
+      - buying a new phone this week, what kind works for driving
+      - is necessary have internet in the cellphone
+      - still on an old blackberry, will that run it
+      - is there an ios version of the driver app
+      - what are the phone requirements?
+      - got a Motorola with prepaid data from Cricket, good enough?
+      - can i drive without a cell phone
+      - how do i install the app for drivers
+      - my grandson gave me his iPhone 13, can I use it for this
+      - does it run on windows phone
+      - from where I download application of driver
+      - apple or android, does it matter
+      - deleted the driver app by accident, where do i find it again
+      - do i gotta have mobile data
+      - curious what device drivers need
+      - all i have is a landline and a laptop, is that enough to drive
+      - is andriod suported?
+      - do i need to buy a special phone
+  - intent: faq_cities
+    examples: |
+      - was wondering if youre available in Atlanta
+      - In which cities the company is working?
+      - moving to Phoenix in june, are you there
+      - are yall in texas anywhere
+      - list of locations you serve?
+      - is there service in Chicago
+      - my brother lives in Tampa, do you have drivers there
+      - wich citys do u cover
+      - i live in a small town in Iowa, do you run here
+      - you have this service in Miami also?
+      - where does the company operate
+      - is Seattle one of your markets
+      - do you exist in canada
+      - im at school in Boston half the year, do you operate there
+      - any cities in california
+      - what areas can people drive for you in
+      - are you only in this city or others too
+      - have you launched in Nashville
+      - how many cities have your app
+      - please tell me the towns where is possible to work
+      - thinking about relocating, which places have you guys
+      - r u in vegas
+      - curious if Portland is on your list
+      - is the service running in new york city
+      - husband is getting stationed near San Diego, is that a city you serve
+      - which metros are you live in
+      - do you do rides in Detroit or no
+  - intent: faq_deadline
+    examples: |
+      - is there a deadline to finish signing up
+      - was wondering if my application expires
+      - Until when I have for complete the steps?
+      - going out of town for 3 weeks, will i lose my progress
+      - do i have to do it all today
+      - if i stop now do i have to start over
+      - how long do i have to get my documents in
+      - dealine for the application?
+      - started this back in january, is it too late to finish
+      - there is limit date for finish registration as driver?
+      - having surgery soon, can the rest of signup wait til i recover
+      - will you close my application if i take too long
+      - is there a time limit on onboarding
+      - can i do the steps a little at a time
+      - car is in the shop for a while, any rush to complete this
+      - when is everything due by
+      - will my progres be savd
+      - If I continue after some months, my steps are still there?
+      - do i lose my spot if i wait
+      - swamped with finals, is there a cutoff date for applying
+      - must the signup be done within 30 days
+      - curious how long you hold an unfinished application
+      - can i take my time with the paperwork
+      - last day to complete signup?
+      - new baby at home, would it hurt to put the application off til spring
+      - does the signup time out
+      - do i need an extension if i cant finish by friday
+  - intent: faq_bot
+    examples: |
+      - are you a real person
+      - is this a bot
+      - was wondering if im texting a human
+      - You are machine or person?
+      - you reply awful fast, is this automated
+      - am i talking to AI
+      - is this chatgpt or somebody real
+      - is there an actual human typing these
+      - my daughter says youre a computer, is she right
+      - who or what am i chatting with
+      - I am speaking with real agent or program?
+      - no offense but you sound like a machine, are you
+      - is this a live rep
+      - are you a recruiter or software
+      - is ths a real persn
+      - before i go on, is a person reading this
+      - human or bot
+      - are you one of those virtual assistants
+      - its 2am and youre answering, are you even human
+      - this messages are automatic?
+      - be honest, are you alive
+      - curious whether theres a someone on the other end
+      - am i texting a computer rn
+      - are you a chatbot or do you work in the office
+      - is this an automated line or staffed
+      - have i been talking to a robot this whole time
+      - just so I know, are you artificial intelligence
+      - are u flesh and blood
+  - intent: out_of_scope
+    examples: |
+      - how old does a rider have to be to ride alone
+      - how many years of driving experience do i need
+      - can i pick up unaccompanied teenagers
+      - whats the average age of your drivers
+      - is there a mileage limit on the car
+      - does my car have to be a certain color
+      - my car has a salvage title, is it eligible
+      - are bumper stickers allowed on my car
+      - does the car need working air conditioning
+      - can i have two cars on my account
+      - how do i switch cars later on
+      - is there a luxury tier for my BMW
+      - which car gets the best gas mileage for this
+      - do i need snow tires in winter
+      - can my wife ride along while i drive
+      - can my brother drive under my account
+      - can i bring my baby with me on trips
+      - will my lease company mind me doing rideshare
+      - how much is the rental per week
+      - does the rental need a deposit
+      - can i take the rental car on a personal road trip
+      - does the rental come with unlimited miles
+      - who do i call if the rental breaks down
+      - do you offer loans to buy a car
+      - can i buy the rental car eventually
+      - do you have surge pricing
+      - what percent commission does the company take from fares
+      - do i get a fee if the rider cancels
+      - what happens if a passenger refuses to pay
+      - can riders pay in cash
+      - do drivers get raises after a year
+      - is there holiday pay on christmas
+      - how do i dispute a fare that looks wrong
+      - how do i change my bank account
+      - can my pay be split between two accounts
+      - can i get a cash advance
+      - will child support be garnished from my earnings
+      - where can i get proof of income for my landlord
+      - can the deposit go to my moms bank account
+      - what is the average tip
+      - any tips for getting five stars
+      - should i tip the mechanic at the inspection
+      - how many days does a rider have to add a tip
+      - can i see which passenger tipped me
+      - is there a rewards program for top rated drivers
+      - do drivers get discounts on their own rides
+      - do you give a christmas bonus
+      - do you have promo codes for passengers
+      - how much does a city business license cost
+      - what does it cost to renew my drivers license
+      - how much is an airport permit
+      - what does a ride cost for the customer
+      - what hours are the busiest
+      - what are your office hours
+      - which neighborhoods have the most requests
+      - how long do drivers usually wait between rides
+      - how long must i wait for a late passenger
+      - where can i use a bathroom during a shift
+      - is it slow in january
+      - do you do food delivery too
+      - can i import my uber rating
+      - how do i delete my lyft account
+      - are you owned by uber
+      - can i hand riders my business card
+      - will driving affect my disability benefits
+      - can i collect unemployment while driving
+      - should i form an LLC
+      - whats the IRS mileage rate this year
+      - can you recommend an accountant
+      - can i write off my car payment
+      - what is the companys EIN
+      - will this make me lose food stamps
+      - is there a drivers union
+      - who pays for tolls
+      - is there a cleaning fee if someone throws up
+      - wheres the cheapest gas around here
+      - where can i charge my tesla between trips
+      - am i expected to offer water and mints
+      - can i stop for gas with a rider in the car
+      - who pays for airport parking
+      - which company runs the background check
+      - can i get a copy of my background report
+      - how do i dispute an error on my background report
+      - do you repeat the background check every year
+      - do passengers get background checked
+      - can i transfer my background check from doordash
+      - do i need a physical exam
+      - is there a vision requirement
+      - do i need to be vaccinated
+      - how do i get my record expunged
+      - where do i pay my speeding ticket
+      - can you recommend a traffic lawyer
+      - how do i get points off my license
+      - whats the number to report an accident
+      - can riders see my phone number
+      - can i put a dashcam in my car
+      - is it legal to record audio of passengers
+      - i lost my social security card how do i get another
+      - can i apply with an ITIN
+      - do i need to be a US citizen
+      - can i drive on a student visa
+      - do you sponsor work visas
+      - was wondering if DACA recipients are eligible
+      - what percentage of applicants get approved
+      - can i appeal if i get deactivated
+      - how long does the dmv take to mail a license
+      - how long is the average trip
+      - how long has the company been around
+      - is there a job interview
+      - do i need a resume or references
+      - do i need a high school diploma
+      - whats the max file size for uploads
+      - how do i change the email on my account
+      - why does the app keep crashing
+      - why am i not getting the verification code
+      - can i reject rides i dont want
+      - is there a minimum acceptance rate
+      - why was my debit card declined
+      - can i drop a rider off in another state
+      - are out of state plates ok
+      - how do i convert my foreign license to an american one
+      - what do i bring to the dmv for a real id
+      - do i need a chauffeur license
+      - does having a CDL get me better trips
+      - how do i get a learners permit
+      - are temporary dealer plates accepted
+      - wheres the closest dmv
+      - can you recommend a driving school
+      - will my insurance premium go up
+      - which insurer is cheapest for drivers
+      - is there dental or a 401k
+      - whats the deductible on your trip insurance
+      - what is the dollar limit of the company policy
+      - how do i file an insurance claim
+      - will geico drop me if they find out
+      - can i get life insurance through you
+      - do you have roadside assistance
+      - how much is it to renew my registration
+      - can i have vanity plates
+      - how do i transfer a title into my name
+      - do i need a front license plate
+      - how often does the inspection need to be redone
+      - is there wifi in the inspection waiting room
+      - can my husband take the car to the inspection for me
+      - does the inspection site take apple pay
+      - how much do new brake pads cost
+      - what does my check engine light mean
+      - what share of cars fail the inspection
+      - where can i get cheap tires
+      - do the inspectors speak spanish
+      - can i wear a hat while driving
+      - do drivers get a uniform
+      - are visible tattoos a problem
+      - will i see a photo of the rider before pickup
+      - can i show a nickname on my profile
+      - what score do i need to pass the city test
+      - is the city test offered in spanish
+      - can i get extra time on the test for dyslexia
+      - who writes the test questions
+      - does my test result expire after a year
+      - do i have to speak fluent english
+      - is first aid training required
+      - how do i cancel a trip after accepting it
+      - what if the rider doesnt show up
+      - can a passenger add stops along the way
+      - do i need a sticker or sign on my windshield
+      - can i pick up people who flag me down
+      - can riders schedule me in advance
+      - can i use waze for directions
+      - does the app work with carplay
+      - how many gigs of data does the app use a month
+      - which phone mount do you recommend
+      - why does the app drain my battery
+      - can i change the app language to arabic
+      - any discounts with verizon for drivers
+      - which city do drivers like the most
+      - where is your headquarters
+      - how many drivers are in my city
+      - can i avoid certain parts of town
+      - is there a driver lounge downtown
+      - whats the deadline for quarterly taxes
+      - how much notice do i give if i quit
+      - how many seconds do i get to accept a request
+      - is the company publicly traded
+      - do i have to take dogs
+      - im allergic to cats, can i decline pets
+      - what are the rules on service animals
+      - are passengers allowed to vape
+      - can i carry a gun while driving
+      - is pepper spray allowed
+      - is there a panic button in the app
+      - as a woman can i choose only female riders
+      - is it dangerous driving at night
+      - what do i do if a rider threatens me
+      - passenger forgets phone in my car, what I do?
+      - what rating gets you kicked off
+      - can i rate the passengers
+      - can a bad review be removed
+      - can i block a rider
+      - do i have to lift luggage, i have a bad back
+      - I am deaf, does the app have features for me
+      - can i drive with hand controls
+      - im 6 months pregnant, is it safe to do this
+      - i have epilepsy, do i need a doctors note
+      - how do i help someone in a wheelchair
+      - do i have to make conversation with riders
+      - can people eat in my car
+      - can i make everyone sit in the back
+      - what if six people try to squeeze in
+      - are open beers allowed for passengers
+      - can i put ads on my car for extra money
+      - do you have shared or pool rides
+      - can i use the bus lane with a passenger
+      - does the app shut down in a snowstorm
+      - what if i get a flat in the middle of a ride
+      - what do i show police if im pulled over
+      - is there a facebook group for drivers
+      - can i shadow an experienced driver first
+      - do you help with college tuition
+      - any programs for veterans
+      - can i use a PO box as my address
+      - I have three cars, can I hire drivers as a fleet?
+      - can i use the same login as my rider account
+      - is there an arbitration clause in the contract
+      - can a customer request me as favorite driver
+      - do riders ever ask you to deliver packages
+      - how often i must wash the car
+      - can i get trips only in the direction of home
+      - does the app track my milage for me
+      - could you write me a reference letter later on
+      - do i need a fire extinguisher in the car
+      - can my dog sit up front while i work
+      - is there a way to message the rider before pickup
+      - what if the gps sends me the wrong way
+      - do you ever hold driver meetups
