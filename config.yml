@@ -3,7 +3,7 @@ assistant_id: firsttrip
 language: en
 
 pipeline:
-  - name: firsttrip.components.ClauseClassifier
+  - name: firsttrip.components.MessageReader
   - name: firsttrip.components.QuestionDetector
   - name: firsttrip.components.AnswerInterpreter
     # model: path/to/adapted/model

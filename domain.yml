@@ -82,6 +82,33 @@ responses:
   utter_noted_not_done:
     - text: "I noted your {step} as not done yet."
       metadata: {news: neutral}
+  utter_noted_met:
+    - text: "I noted a yes for {step}."
+      metadata: {news: good}
+  utter_noted_not_met:
+    - text: "I noted a no for {step}."
+      metadata: {news: neutral}
+  utter_skipped:
+    - text: "We can come back to your {step} later."
+      metadata: {news: neutral}
+  utter_unsure:
+    - text: "I want to be sure about your {steps}."
+      metadata: {news: neutral}
+  utter_unsure_which:
+    - text: "I'm not sure whether you mean your {steps}."
+      metadata: {news: neutral}
+  utter_disputed:
+    - text: "That changes what our team has on file for your {step}, so I have asked them to look at it."
+      metadata: {news: bad}
+  utter_reminder_set:
+    - text: "I will remind you on {day}."
+      metadata: {news: neutral}
+  utter_gave_up:
+    - text: "I will send no more reminders. Your progress is saved if you change your mind."
+      metadata: {news: bad}
+  utter_no_answer:
+    - text: "I have no answer to your other question, but you can ask for a person."
+      metadata: {news: bad}
   utter_reopen:
     - text: "Let's go over that one again."
   utter_clarify:
@@ -158,6 +185,9 @@ responses:
   utter_opted_out:
     - text: "You will get no more texts from {company}. Text START to our number to get them again."
       metadata: {reword: false}
+  utter_confirm_opt_out:
+    - text: "Do you want us to stop texting you?"
+      metadata: {reword: false}
   utter_how_to_stop:
     - text: "To get no more texts, reply STOP."
       metadata: {reword: false}
@@ -193,6 +223,15 @@ responses:
   utter_photo_unfiled:
     - text: "I kept that photo, but did not file it under any step."
       metadata: {news: neutral}
+  utter_may_send_photo:
+    - text: "Yes, you can send a photo right here."
+      metadata: {news: neutral}
+  utter_send_photo:
+    - text: "Send the photo of your {step} when you are ready."
+      metadata: {news: neutral}
+  utter_need_photo:
+    - text: "I can't use that kind of file. Send a photo or a PDF."
+      metadata: {news: bad}
   utter_ask_again:
     - text: "Have you sent us a new photo of your {step}?"
 

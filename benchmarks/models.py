@@ -1,4 +1,4 @@
-"""The speed of the two served models, each beside its paper's model in TensorFlow, in one run.
+"""The speed of the served models, each beside a peer in one run.
 
 python -m benchmarks.models
 """
@@ -6,19 +6,24 @@ python -m benchmarks.models
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
+from firsttrip.project.project import Project
 from firsttrip.social import ReplyGenerator
 from firsttrip.social.tagging import tokenise
 from firsttrip.training import loop, wordings
+from firsttrip.training.intents import fit, read_examples
 from firsttrip.training.network import Network
 from firsttrip.training.pairs import LABELS, held_out
 from firsttrip.training.paper_model import PaperModel
 from firsttrip.training.transformer import INPUTS, Transformer
+from firsttrip.training.turns import SHIPPED_FLOW, TURNS, read_flows, read_turns
+from firsttrip.understanding.understand import Understander
 from firsttrip.yesno import AnswerInterpreter
 
 _WARM_UP = 5
@@ -47,6 +52,21 @@ def interpreter() -> None:
     )
 
 
+def understanding() -> None:
+    """Each dev turn of the shipped flow, whole, with its 11 steps and then with 40."""
+    project, flows, interpreter = Project.load(), read_flows(), AnswerInterpreter()
+    ours = Understander(project, fit(*read_examples(project.folder / "data")))
+    more = [replace(step, id=f"{name}_{step.id}") for name, flow in flows.items() for step in flow][:29]
+    turns = [turn for turn in read_turns(TURNS / "dev.tsv") if turn.flow == SHIPPED_FLOW]
+    for half, (count, steps) in enumerate([(11, flows[SHIPPED_FLOW]), (40, flows[SHIPPED_FLOW] + more)]):
+        compare(
+            f"One message with {count} steps, against one pair",
+            lambda item: ours.understand(*item),
+            lambda item: interpreter.interpret("Have you uploaded your vehicle registration?", item[0]),
+            [(turn.text, turn.context(steps)) for turn in turns[half::2]],
+        )
+
+
 def generator() -> None:
     """The paper's model is untrained, which does not change its time: it always decodes 30 tokens."""
     ours, plain = ReplyGenerator(), PaperModel.new([[str(word) for word in range(5000)]], is_social=False)
@@ -60,4 +80,5 @@ def generator() -> None:
 
 if __name__ == "__main__":
     interpreter()
+    understanding()
     generator()

@@ -1,8 +1,8 @@
 """Rasa graph components and the NLG client."""
 
 from firsttrip.components.answer_interpreter import AnswerInterpreter
-from firsttrip.components.clause_classifier import ClauseClassifier
 from firsttrip.components.gateway_channel import GatewayChannel
+from firsttrip.components.message_reader import ClauseClassifier, MessageReader
 from firsttrip.components.question_detector import QuestionDetector
 from firsttrip.components.recent_trackers import RecentSqlTrackers, RecentTrackers
 from firsttrip.components.social_nlg import SocialNlg
@@ -12,6 +12,7 @@ __all__ = [
     "AnswerInterpreter",
     "ClauseClassifier",
     "GatewayChannel",
+    "MessageReader",
     "QuestionDetector",
     "RecentSqlTrackers",
     "RecentTrackers",

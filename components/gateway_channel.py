@@ -14,6 +14,9 @@ from rasa.shared.exceptions import ConnectionException
 from redis import RedisError
 from sanic import Blueprint, Request, response
 
+from firsttrip.understanding.facts import from_json
+from firsttrip.understanding.intents import must_be_heeded
+
 _STORE_DOWN = (RedisError, LockError, ConnectionException)
 
 logger = logging.getLogger(__name__)
@@ -81,10 +84,12 @@ async def _take_turn(processor: MessageProcessor, message: UserMessage, onboardi
         for said in reversed([event for event in since if isinstance(event, BotUttered)]):
             await message.output_channel.send_response(message.sender_id, said.message())
         return
-    if onboarding_only:
+    message.parse_data = parsed = await processor.parse_message(message, tracker)
+    if onboarding_only or must_be_heeded(
+        [from_json(fact) for fact in parsed.get("facts") or []], bool(tracker.active_loop_name)
+    ):
         if tracker.active_loop_name:
             tracker.update_with_events([ActiveLoop(None), SlotSet("requested_slot", None)], processor.domain)
             await processor.save_tracker(tracker)
-        parsed = await processor.parse_message(message, tracker)
         message.parse_data = parsed | {"intent": {"name": "onboarding_only", "confidence": 1.0}, "entities": []}
     await processor.handle_message(message)

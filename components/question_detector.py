@@ -14,7 +14,6 @@ from rasa.shared.nlu.training_data.message import Message
 
 from firsttrip import yesno
 from firsttrip.text.segments import LONGEST_MESSAGE
-from firsttrip.understanding.clauses import Clause
 
 
 @DefaultV1Recipe.register(DefaultV1Recipe.ComponentType.INTENT_CLASSIFIER, is_trainable=False)
@@ -43,9 +42,6 @@ class QuestionDetector(GraphComponent):
             found = self._detect((message.get("text") or "")[:LONGEST_MESSAGE])
             message.set("yes_no_question", vars(found).copy(), add_to_output=True)
             message.set("pending_question", self._pending(tracker) if tracker else None, add_to_output=True)
-            for clause in message.get("clauses") or []:
-                if self._detect(clause["text"]).yes_no_question:
-                    clause.update(vars(Clause(**clause).as_yes_no_question()))
         return messages
 
     def _pending(self, tracker: DialogueStateTracker) -> str | None:

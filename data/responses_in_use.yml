@@ -115,3 +115,16 @@ stories:
       - action: utter_no_web_link
       - action: utter_corrected
       - action: utter_action_failed
+      - action: utter_noted_met
+      - action: utter_noted_not_met
+      - action: utter_skipped
+      - action: utter_unsure
+      - action: utter_unsure_which
+      - action: utter_disputed
+      - action: utter_reminder_set
+      - action: utter_gave_up
+      - action: utter_no_answer
+      - action: utter_confirm_opt_out
+      - action: utter_may_send_photo
+      - action: utter_send_photo
+      - action: utter_need_photo

@@ -8,10 +8,13 @@ from hypothesis import HealthCheck, settings
 
 from firsttrip import paths
 from firsttrip.errors import InputError
+from firsttrip.project.project import Project
+from firsttrip.runtime.launcher import fingerprint
 from firsttrip.social import ReplyGenerator
 from firsttrip.store.database import Store
 from firsttrip.training.intents import fit, read_examples
-from firsttrip.understanding.clauses import ClauseReader
+from firsttrip.understanding.classifier import IntentClassifier
+from firsttrip.understanding.understand import Understander
 from firsttrip.yesno import AnswerInterpreter, QuestionDetector
 
 SLOW_FIXTURES = {"corpora", "pretrained", "launcher", "deployment", "replicated", "installed", "served"}
@@ -24,10 +27,10 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture stay with one worker."""
-    shared = {"understanding": "dialogue"}
+    shared = {"understanding": "dialogue", "test_turn_figures": "dialogue"}
     for item in items:
         folder = item.path.parent.name
-        item.add_marker(pytest.mark.xdist_group(shared.get(folder, folder)))
+        item.add_marker(pytest.mark.xdist_group(shared.get(item.path.stem) or shared.get(folder, folder)))
         if SLOW_FIXTURES & {*item.fixturenames} or item.path.stem in SLOW_FILES:
             item.add_marker(pytest.mark.slow)
 
@@ -80,8 +83,15 @@ def generator():
 
 
 @pytest.fixture(scope="session")
-def clause_reader():
-    return ClauseReader(fit(*read_examples(paths.DATA)))
+def understander(pytestconfig):
+    """The classifier is fitted again only when the project changes."""
+    if (
+        not (folder := pytestconfig.cache.mkdir(f"classifier-{fingerprint(paths.PROJECT)}"))
+        .joinpath("intents.json")
+        .exists()
+    ):
+        fit(*read_examples(paths.DATA)).save(folder)
+    return Understander(Project.load(), IntentClassifier.load(folder))
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,9 @@ from firsttrip.cli.options import Generator, Level
 def shell(
     politeness: Level = None,
     positivity: Level = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Show each reading and each reply's scores.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each message's facts and each reply's scores.")
+    ] = False,
     driver: Annotated[str, typer.Option(help="Who you are. A driver goes on where they left off.")] = "shell",
     new: Annotated[bool, typer.Option("--new", help="Be a new driver.")] = False,
 ) -> None:

@@ -1,5 +1,6 @@
 """The commands that measure the shipped models."""
 
+import json
 from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
@@ -52,6 +53,35 @@ def intents(split: Split = Split.test) -> None:
     from firsttrip.studies.intent_figures import run
 
     print_tables(run(Project.load(), split.value))
+
+
+@app.command()
+def turns(
+    file: Annotated[Path | None, typer.Argument(help="Your turns: open, message, facts. Default: ours.")] = None,
+    split: Split = Split.test,
+    direct: Annotated[
+        bool, typer.Option("--direct", help="Without the servers, which is several times faster.")
+    ] = False,
+    faults: Annotated[Path | None, typer.Option(help="A JSON Lines file to write each faulty turn to.")] = None,
+    corpora: Annotated[Path | None, typer.Option(help="Also play people's messages from these public corpora.")] = None,
+    drivers: Annotated[int, typer.Option(min=0, help="Also onboard this many simulated drivers.")] = 0,
+) -> None:
+    """Play whole turns through `serve`, and count those handled rightly, wrong records and false opt-outs."""
+    from firsttrip.project.project import Project
+    from firsttrip.studies import players, turn_figures
+    from firsttrip.training.turns import TURNS, read_turns
+
+    project, labelled = Project.load(), read_turns(file or TURNS / f"{split.value}.tsv")
+    open_player = players.direct(project) if direct else players.Served
+    verdicts = turn_figures.run(open_player, project, labelled)
+    print_tables(turn_figures.tables(verdicts, "" if file or split != Split.test else turn_figures.agreement()))
+    if faults:
+        lines = ({"row": v.turn.place, "message": v.turn.text, "faults": v.faults} for v in verdicts if v.faults)
+        faults.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    if corpora or drivers:
+        with open_player(project) as player:
+            print_tables([turn_figures.human_messages(player, corpora)] if corpora else [])
+            print_tables([turn_figures.onboardings(player, drivers)] if drivers else [])
 
 
 @app.command()

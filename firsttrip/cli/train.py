@@ -111,12 +111,28 @@ def sentences(output: Destination = None) -> None:
     print(folder)
 
 
+@app.command()
+def reader(
+    corpora: Corpora = CORPORA,
+    output: Destination = None,
+    model: Annotated[Path | None, typer.Option(help="A reader to go on from. Default: the interpreter.")] = None,
+    epochs: Annotated[float, typer.Option(min=0.001, max=100)] = 2,
+    rate: Annotated[float, typer.Option(min=1e-7, max=1e-2, help="The highest learning rate.")] = 1.5e-4,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """The reader of whole messages."""
+    from firsttrip.training.reader import train
+
+    train(corpora, folder := _folder(output, "reader"), model, epochs, rate, seed)
+    print(folder)
+
+
 @app.command("opt-outs")
 def opt_outs(output: Destination = None) -> None:
-    """The classifier of opt-outs in ordinary words."""
-    from firsttrip.training.opt_outs import train
+    """The reader again, which finds opt-outs: a short run on from the shipped one, with no corpora."""
+    from firsttrip.training.reader import train
 
-    train(folder := _folder(output, "opt_outs"))
+    train(None, folder := _folder(output, "reader"), paths.MODELS / "reader", 0.2, 3e-5)
     print(folder)
 
 

@@ -6,14 +6,12 @@ from pydantic import BaseModel, Field, StrictStr
 
 from firsttrip.clock import now
 from firsttrip.desk import company
-from firsttrip.dialogue.photos import BY_PHOTO
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
 from firsttrip.sms import outgoing
 from firsttrip.store import Connection, contacts, inbox, outbox
 from firsttrip.store.drivers import changing
 from firsttrip.store.events import NUDGE
-from firsttrip.store.record import Answer, Driver, Photo
 
 
 class Note(BaseModel, extra="forbid"):
@@ -60,6 +58,8 @@ def mark_handled(connection: Connection, project: Project, driver_id: str) -> No
         driver.person_requested_at = driver.stuck_at = None
         for photo in driver.photos:
             photo.reviewed |= photo.step is None
+        for alert in driver.alerts:
+            alert.handled = True
     outbox.update(connection, {"handled": True}, driver_id=driver_id, status=("failed", "unsettled"))
     for entry in inbox.find(connection, driver_id=driver_id, status="failed"):
         inbox.mark(connection, entry, "done")
@@ -86,16 +86,8 @@ def decide(connection: Connection, project: Project, driver_id: str, decision: D
         if len(driver.photos) != decision.photos:
             raise company.Conflict("The driver has just sent another photo. Look at that first.")
         if decision.photo is not None and decision.photo < len(driver.photos) and event.type.startswith("document"):
-            _refile(driver, driver.photos[decision.photo], event.step)
+            driver.refile(driver.photos[decision.photo], event.step, now())
         consent = next((step for step in project.settings.steps_in(driver.city) if step.kind == "consent"), None)
         if consent and not driver.is_done(consent) and event.type in ("approved", "background_check_cleared"):
             raise InputError("This driver has not consented to a background check.")
     company.report(connection, project.settings, driver_id, event)
-
-
-def _refile(driver: Driver, photo: Photo, step: str | None) -> None:
-    """A step that counted as done for this photo alone is asked about again."""
-    old, photo.step = photo.step, step
-    answer = driver.answer(old or "")
-    if answer and answer.question == BY_PHOTO and all(other.step != old for other in driver.photos):
-        driver.answers.append(Answer(answer.step, None, now()))

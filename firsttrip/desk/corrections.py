@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from firsttrip.dialogue.turn import PERSON
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
 from firsttrip.store import Connection, inbox, turns
 from firsttrip.store.drivers import changing
 from firsttrip.store.record import Answer
+from firsttrip.understanding.context import PERSON
 
 
 class Correction(BaseModel, extra="forbid"):
@@ -36,7 +36,7 @@ def correct(connection: Connection, project: Project, driver_id: str, correction
         last = driver.answer(step.id)
         if last and last.time > turn.time:
             return "The label is kept. The driver has answered this since, and that answer stands."
-        by_earlier_turn = last and last.text != turn.text
+        by_earlier_turn = last and last.text not in (turn.text, reading.answer)
         if value == (last.value if last else None) or (value is None and by_earlier_turn):
             return "The label is kept. The record needed no change."
         driver.answers.append(Answer(step.id, value, turn.time, reading.question, turn.text))

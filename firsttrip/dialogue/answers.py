@@ -1,105 +1,130 @@
-"""Decide which one question, if any, a message answers, and record that."""
+"""Record what a message says of the steps. Nothing is recorded on a guess."""
 
-import re
-
-from firsttrip.dialogue import consent
-from firsttrip.dialogue.city import take_city
-from firsttrip.dialogue.photos import take_photos
-from firsttrip.dialogue.turn import PERSON, Turn
+from firsttrip.clock import epoch_seconds
+from firsttrip.dialogue import standing
+from firsttrip.dialogue.changes import Changes
+from firsttrip.dialogue.turn import Turn
 from firsttrip.project.settings import Step
-from firsttrip.understanding import mentions
-from firsttrip.yesno import Reading, rules
-
-# "Actually I've only had my license 6 months" names the open step, and is about an earlier one.
-_REVISES_A_SPAN = re.compile(r"(?:actually|wait|oh|oops|sorry)\b.*\b(?:weeks|months|year)\b(?! ago| back)", re.I)
-
-
-def take_answer(turn: Turn) -> bool:
-    """Whether the message settled something. When in doubt nothing is recorded, and the caller asks back."""
-    if take_photos(turn) or consent.take_consent(turn) or take_city(turn):
-        return True
-    return (turn.driver.city is not None and _take_step(turn)) or _take_person_offer(turn)
+from firsttrip.store.record import DISPUTES, SKIPPED, WITHDREW, Alert
+from firsttrip.understanding import thresholds
+from firsttrip.understanding.context import CITY
+from firsttrip.understanding.facts import Act, Age, City, Skip, StepAnswer
 
 
-def take_second_thought(turn: Turn, answered: str | None) -> bool:
-    """A further text about the question just answered: if it says the opposite, that question is asked again."""
-    step = next((step for step in turn.steps if step.id == answered), None)
-    if not step or not turn.message.statement or turn.driver.state(step) not in ("yes", "no"):
-        return False
-    reading = turn.read_about(step)
-    return reading.confident and reading.label != turn.driver.state(step) and turn.reopen(step)
+def take_withdrawal(turn: Turn, changes: Changes) -> None:
+    """At any stage, and also from a driver who cannot be answered."""
+    message = turn.message
+    for step in (step for step in turn.steps if step.kind == "consent"):
+        refusals = [
+            fact for fact in message.all(StepAnswer) if (fact.step, fact.value, fact.sure) == (step.id, "no", True)
+        ]
+        said = [*(act for act in message.all(Act) if act.name == "withdraw"), *refusals]
+        if said and (turn.is_answered or turn.driver.state(step) == "yes"):
+            if turn.driver.state(step) == "yes":
+                turn.driver.alerts.append(Alert(WITHDREW, turn.time, step.id))
+            turn.record(step, "no", turn.question_about(step), said[0].words)
+            changes.noted[step] = "no"
+            changes.disputed += [step] if standing.is_approved_with(turn, step) else []
 
 
-def _take_step(turn: Turn) -> bool:
-    step, statement = turn.open_step, turn.message.statement
-    if (turn.message.has("correct_answer") and _take_correction(turn)) or _take_revised_span(turn):
-        return True
-    if not statement:
-        return False
-    named = mentions.steps_in(statement, turn.steps)
-    reading = turn.read_about(step) if step else None
-    if step and reading and (step in named or not named or _opens_with(statement, reading.label)):
-        return reading.confident and turn.settle(step, reading.label)
-    if reading and reading.confident:  # it names another step, yet fits this one: that answers neither
-        return False
-    others = [other for other in named if other.kind in ("document", "task")]
-    return _take_update(turn, [(other, found) for other in others if (found := turn.read_about(other)).confident])
+def take_answers(turn: Turn, changes: Changes) -> None:
+    said = {fact.step: fact for fact in turn.message.all(StepAnswer)}
+    skipped = {fact.step for fact in turn.message.all(Skip)}
+    for step in standing.steps_to_report(turn):
+        fact = _by_age(turn, changes, step, said.get(step.id))
+        if fact and fact is not said.get(step.id):
+            changes.computed[step.id] = fact
+        if step in changes.noted or step in changes.filed or (turn.message.other_files and step.kind == "document"):
+            continue
+        if fact and step.kind == "consent":
+            _take_consent(turn, changes, step, fact)
+        elif fact and fact.sure and fact.value != "unclear":
+            _take_sure(turn, changes, step, fact)
+        elif fact and step.id not in skipped:
+            _take_doubtful(turn, changes, step, fact)
+        if step.id in skipped and step not in changes.noted and not turn.driver.is_done(step):
+            turn.record(step, "no" if turn.driver.state(step) == "no" else None, SKIPPED)
+            changes.skipped.append(step)
+    if turn.message.has("retract") and not (changes.settled or changes.disputed or turn.message.all(City)):
+        _take_back_last(turn, changes)
 
 
-def _take_revised_span(turn: Turn) -> bool:
-    """Only a requirement that the text names, or that was just answered, can be put in doubt this way."""
-    driver, statement, step = turn.driver, turn.message.statement, turn.open_step
-    if not _REVISES_A_SPAN.match(statement) or not driver.answers or (step and step.kind == "requirement"):
-        return False
-    meant = mentions.steps_in(statement, turn.steps) or [s for s in turn.steps if s.id == driver.answers[-1].step]
-    return any(take_second_thought(turn, other.id) for other in meant if other.kind == "requirement")
+def _by_age(turn: Turn, changes: Changes, step: Step, fact: StepAnswer | None) -> StepAnswer | None:
+    """A stated age is compared exactly. Before the city is known, it settles a step only if all cities agree."""
+    cities = [turn.driver.city] if turn.driver.city else [*turn.project.settings.cities]
+    needed = [age for city in cities if (age := thresholds.least_age(turn.question_about(step, city)))]
+    ages = turn.message.all(Age)
+    if step.kind != "requirement" or not needed:
+        return fact
+    if len(ages) != 1:
+        as_read = thresholds.least_age(turn.question_about(step, changes.city_before))
+        return fact if {*needed} == {as_read} else None
+    value = "yes" if ages[0].least >= max(needed) else "no" if ages[0].most < min(needed) else "unclear"
+    label = "middle" if value == "unclear" else value
+    return StepAnswer(ages[0].confidence, ages[0].words, step.id, value, True, {label: 1.0})
 
 
-def _opens_with(statement: str, label: str) -> bool:
-    """As in "yes, with my license", but not "no license yet"."""
-    first, *rest = rules.words(statement) or [""]
-    return rules.KEYWORDS.get(first) == label and (first != "no" or statement[2:3] in ",.!" or rest[:1] == ["i"])
+def _take_consent(turn: Turn, changes: Changes, step: Step, fact: StepAnswer) -> None:
+    """It counts only in explicit words, right after the disclosure. Willingness after a no brings that again."""
+    if fact.explicit and fact.sure and changes.asked == changes.was_open == step.id and turn.driver.city:
+        question = f"{turn.wording('disclosure')} {turn.wording(f'ask_{step.id}')}"
+        turn.record(step, "yes", question, fact.words)
+        changes.noted[step] = "yes"
+    elif fact.value == "yes" and fact.sure and turn.driver.state(step) == "no" and changes.was_open != step.id:
+        _reopen(turn, changes, step)
+    elif fact.value == "no" and turn.driver.state(step) == "yes":  # perhaps a withdrawal
+        changes.doubted.append(step)
 
 
-def _take_update(turn: Turn, readings: list[tuple[Step, Reading]]) -> bool:
-    """News of a step that was asked about earlier, as in "got it inspected today"."""
-    for step, reading in readings:
-        state = turn.driver.state(step)
-        if state not in ("unanswered", "verified", reading.label) and turn.driver.can_start(step, turn.steps):
-            if len(readings) > 1:  # one message answers one question, so the others are asked next
-                turn.driver.revisit_before = turn.time
-            return turn.settle(step, reading.label)
-    return False
+def _take_sure(turn: Turn, changes: Changes, step: Step, fact: StepAnswer) -> None:
+    driver, state = turn.driver, turn.driver.state(step)
+    if fact.value == "yes" and _is_rejected_unawares(turn, step):
+        return
+    if changes.early and step.id == changes.asked and state in ("yes", "no"):  # a second text about one question
+        if fact.value != state:
+            _reopen(turn, changes, step)
+        return
+    if fact.value == "no" and (state == "verified" or (state == "yes" and standing.is_approved_with(turn, step))):
+        driver.alerts.append(Alert(DISPUTES, turn.time, step.id))
+        changes.disputed.append(step)
+    if fact.value != driver.said(step) or state == "rejected" or step == turn.open_step:
+        turn.record(step, fact.value, turn.question_about(step), fact.words)
+    if step not in changes.disputed:
+        changes.noted[step] = fact.value
 
 
-def _take_correction(turn: Turn) -> bool:
-    named = mentions.steps_in(turn.message.text, turn.steps)
-    changeable = [step for step in turn.steps if turn.driver.state(step) in ("yes", "no") and step != turn.open_step]
-    candidates = [step for step in changeable if step in named or not named]
-    readings = [(step, turn.read_about(step)) for step in candidates] if turn.message.statement else []
-    changed = [(step, r.label) for step, r in readings if r.confident and r.label != turn.driver.state(step)]
-    if turn.open_step in named:  # it may be no correction at all, but the answer to the open question
-        return len(changed) == 1 and turn.reopen(changed[0][0])
-    if named and len(changed) == 1 and turn.settle(*changed[0]):
-        return True
-    if not candidates:
-        return False
-    # Without a step's name, "wait, I didn't" is about the last answer, unless it fits only one other.
-    order = [answer.step for answer in turn.driver.answers]
-    last = min(candidates, key=lambda step: order[::-1].index(step.id))
-    others = [step for step, _ in changed if step.kind != "consent"]  # almost any "no" reads as declining that
-    return turn.reopen(others[0] if len(others) == 1 else last)
+def _take_doubtful(turn: Turn, changes: Changes, step: Step, fact: StepAnswer) -> None:
+    state = turn.driver.state(step)
+    if turn.message.has("retract") and state in ("yes", "no"):
+        _reopen(turn, changes, step)
+    elif (
+        step.id != changes.asked
+        and state not in (fact.value, "verified")
+        and (fact.value, state) != ("unclear", "unanswered")
+    ):
+        changes.doubted.append(step)
 
 
-def _take_person_offer(turn: Turn) -> bool:
-    """Any reply closes the offer, so that a driver is never stuck on it."""
-    if turn.driver.open_question != PERSON:
-        return False
-    said = turn.message.told
-    turn.open(None)
-    if mentions.steps_in(said, turn.steps):
-        return False
-    reading = turn.read(turn.wording("offer_person"), said)
-    if reading.label == "yes":
-        turn.driver.person_requested_at = turn.time
-    return reading.label != "middle"
+def _take_back_last(turn: Turn, changes: Changes) -> None:
+    answered = [step for answer in turn.driver.answers if (step := turn.step(answer.step)) and answer.value]
+    if any(reply.response == "utter_noted_city" for reply in turn.last_replies) or not answered:
+        changes.reopened = True
+        turn.open(CITY if len(turn.project.settings.cities) > 1 else None)
+    elif turn.driver.state(last := answered[-1]) in ("yes", "no") and not standing.is_approved_with(turn, last):
+        if any(answer.step == last.id and answer.time == turn.driver.last_turn_at for answer in turn.driver.answers):
+            _reopen(turn, changes, last)
+        else:  # an older answer stands until it is given again
+            changes.doubted.append(last)
+
+
+def _reopen(turn: Turn, changes: Changes, step: Step) -> None:
+    """An answer in doubt stops counting until it is given again."""
+    turn.record(step, None)
+    turn.open(step.id)
+    changes.reopened = True
+
+
+def _is_rejected_unawares(turn: Turn, step: Step) -> bool:
+    """A yes from before the driver was told of a rejection is about the rejected document."""
+    found, seen = turn.driver.verification(step.id), turn.message.seen
+    return bool(found and seen and not found.accepted and epoch_seconds(found.time) > seen.sent_at)

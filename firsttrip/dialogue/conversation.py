@@ -1,35 +1,56 @@
-"""A turn from top to bottom. NLU has understood the message: update the record, and respond."""
+"""A turn from top to bottom. NLU understands the message in its `context`: then update the record, and respond."""
 
+from datetime import timezone
 from functools import partial
+
+from dateutil import tz
 
 from firsttrip.clock import now
 from firsttrip.dialogue import standing
+from firsttrip.dialogue.changes import Changes
+from firsttrip.dialogue.context import context_of
 from firsttrip.dialogue.respond import respond
-from firsttrip.dialogue.turn import PERSON, Turn
+from firsttrip.dialogue.turn import Turn
 from firsttrip.dialogue.update import update
 from firsttrip.experiments import assignment
 from firsttrip.project.project import Project
-from firsttrip.store import turns
+from firsttrip.store import Connection, outbox, turns
 from firsttrip.store.database import Store
-from firsttrip.store.record import Driver, Photo
+from firsttrip.store.drivers import load_driver
+from firsttrip.store.record import Driver
+from firsttrip.understanding.context import PERSON, Context
+from firsttrip.understanding.facts import StepAnswer
 from firsttrip.understanding.message import Message
-from firsttrip.yesno import AnswerInterpreter
 
 
 class Conversation:
-    def __init__(self, project: Project, store: Store, interpreter: AnswerInterpreter) -> None:
-        self._project, self._store, self._interpreter = project, store, interpreter
+    def __init__(self, project: Project, store: Store) -> None:
+        self._project, self._store = project, store
 
-    def take_turn(self, driver_id: str, message: Message) -> turns.Outcome:
+    def context(self, driver_id: str, message: Message) -> Context:
+        """`message` has no facts yet."""
         with self._store.transaction() as connection:
-            return turns.take(connection, driver_id, message.id, message.text, partial(self._play, message))
+            driver = load_driver(connection, driver_id) or Driver(driver_id, now())
+            turn = self._turn(connection, message, driver)
+            from_staff = outbox.find(connection, 1, driver_id=driver_id, kind="staff") if driver.handed_over else []
+        zone = tz.gettz(self._project.settings.timezone_of(driver.city))
+        today = turn.time.replace(tzinfo=timezone.utc).astimezone(zone).date()
+        return context_of(turn, today, "".join(sent.text for sent in from_staff))
 
-    def _play(self, message: Message, driver: Driver) -> turns.Outcome:
-        turn = Turn(self._project, self._interpreter, driver, message, now())
-        if driver.handed_over:
-            driver.photos += [Photo(url, turn.time) for url in message.photos]
-        else:
-            respond(turn, update(turn))
+    def take_turn(self, driver_id: str, message: Message, text: str) -> turns.Outcome:
+        """`text` is only kept, for staff to read."""
+        with self._store.transaction() as connection:
+            return turns.take(connection, driver_id, message.id, text, partial(self._play, connection, message))
+
+    def _turn(self, connection: Connection, message: Message, driver: Driver) -> Turn:
+        last_replies = [reply for kept in turns.latest(connection, driver.id) for reply in kept.outcome.replies]
+        return Turn(self._project, driver, message, now(), last_replies)
+
+    def _play(self, connection: Connection, message: Message, driver: Driver) -> turns.Outcome:
+        turn = self._turn(connection, message, driver)
+        changes = update(turn)
+        respond(turn, changes)
+        if turn.is_answered:
             driver.last_turn_at = turn.time
         if (stage := standing.stage(turn)) != driver.stage:
             driver.stage, driver.stage_since = stage, turn.time
@@ -43,6 +64,28 @@ class Conversation:
             sombre=any(self._project.responses.news(reply.response) == "bad" for reply in turn.replies),
             awaits_driver=standing.awaits_driver(turn) and driver.person_requested_at != turn.time,
             handed_over=driver.handed_over,
-            readings=turn.readings,
+            readings=_readings(turn, changes),
+            opts_out=changes.opts_out,
             **vars(assignment.treatment(driver, self._project.settings)),
         )
+
+
+def _readings(turn: Turn, changes: Changes) -> list[turns.KeptReading]:
+    """For staff to check, and to label otherwise. The question that was asked has one even if nothing answered it."""
+    said = {fact.step: fact for fact in turn.message.all(StepAnswer)} | changes.computed
+    words = next((fact.words for fact in turn.message.facts), "")
+    if changes.asked and not said and not changes.settled and words:
+        said = {changes.asked: StepAnswer(1.0, words, changes.asked, "unclear", False, {"middle": 1.0})}
+    return [
+        turns.KeptReading(
+            turn.question_about(step),
+            fact.words,
+            "middle" if fact.value == "unclear" else fact.value,
+            fact.probabilities,
+            fact.sure,
+            step.id,
+            acted=step in changes.noted,
+        )
+        for step in turn.steps
+        if (fact := said.get(step.id))
+    ]

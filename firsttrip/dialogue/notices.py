@@ -5,9 +5,10 @@ from typing import Any
 
 from firsttrip.dialogue import standing
 from firsttrip.dialogue.asking import ask, ask_next
-from firsttrip.dialogue.turn import PERSON, Turn
+from firsttrip.dialogue.turn import Turn
 from firsttrip.project.settings import Step
 from firsttrip.store.events import REFUSALS
+from firsttrip.understanding.context import OPT_OUT, PERSON
 
 
 def announce(turn: Turn, event: Mapping[str, Any]) -> None:
@@ -49,7 +50,7 @@ def _say_correction(turn: Turn, step: Step | None) -> None:
         turn.say("corrected", step=step.name)
         if (state := turn.driver.state(step)) in ("yes", "no") and step.kind in ("document", "task"):
             turn.say("noted_done" if state == "yes" else "noted_not_done", step=step.name)
-        if state == "no":
+        if state == "no" and turn.can_say(f"help_{step.id}"):
             turn.say(f"help_{step.id}")
     if turn.open_step and not turn.driver.can_start(turn.open_step, turn.steps):
         turn.open(None)
@@ -59,9 +60,9 @@ def _say_correction(turn: Turn, step: Step | None) -> None:
 def _prompt(turn: Turn, kind: str) -> None:
     if kind == "nudge" and not standing.awaits_driver(turn):
         return
-    if not turn.replies:
+    if turn.driver.last_turn_at:
         turn.say("nudge" if kind == "nudge" else "welcome_back")
-    if turn.driver.open_question == PERSON:
+    if turn.driver.open_question in (PERSON, OPT_OUT):
         turn.open(None)
     turn.driver.revisit_before = turn.time
     ask_next(turn)

@@ -1,8 +1,9 @@
 """Tell a driver where they stand, claiming nothing that the record lacks."""
 
-from firsttrip.dialogue.turn import CITY, Turn
+from firsttrip.dialogue.turn import Turn
 from firsttrip.project.settings import Step, join_words
 from firsttrip.store.record import BACKGROUND_CHECK
+from firsttrip.understanding.context import CITY
 
 
 def own_steps(turn: Turn) -> list[Step]:
@@ -16,6 +17,19 @@ def own_steps(turn: Turn) -> list[Step]:
     return before
 
 
+def steps_to_report(turn: Turn) -> list[Step]:
+    """Those that a driver can give news of: all before approval and, once that is given, the rest."""
+    approval = _approval(turn)
+    end = turn.steps.index(approval) if approval and not turn.driver.is_done(approval) else None
+    return [step for step in turn.steps[:end] if step != approval]
+
+
+def is_approved_with(turn: Turn, step: Step) -> bool:
+    """Whether an approval rests on the step."""
+    approval = _approval(turn)
+    return bool(approval and turn.driver.is_done(approval) and turn.steps.index(step) < turn.steps.index(approval))
+
+
 def is_refused(turn: Turn) -> bool:
     return _refusal(turn) is not None
 
@@ -24,7 +38,7 @@ def awaits_driver(turn: Turn) -> bool:
     """Whether the next move is the driver's, so that a nudge would make sense."""
     left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
     declined = [step for step in left if step.kind == "consent" and turn.driver.state(step) == "no"]
-    return bool(left) and left != declined and not is_refused(turn) and not _is_blocked(turn)
+    return bool(left) and left != declined and not (is_refused(turn) or _is_blocked(turn) or turn.driver.gave_up)
 
 
 def stage(turn: Turn) -> str:
@@ -49,6 +63,8 @@ def say_status(turn: Turn) -> None:
     if (check := turn.driver.verification(BACKGROUND_CHECK)) and check.accepted:
         turn.say("background_check_cleared")
     is_left = _say_what_is_left(turn)
+    if _say_what_is_disputed(turn):
+        return
     if approval := _approval(turn):
         waiting = "status_not_approved" if is_left else "waiting_for_approval"
         turn.say("approved" if turn.driver.is_done(approval) else waiting)
@@ -63,6 +79,8 @@ def say_nothing_to_ask(turn: Turn) -> None:
         turn.say("blocked")
     elif _say_what_is_left(turn):
         turn.say("pause")
+    elif _say_what_is_disputed(turn):
+        return
     elif approval and not turn.driver.is_done(approval):
         turn.say("waiting_for_approval")
     else:
@@ -93,6 +111,15 @@ def _refusal(turn: Turn) -> str | None:
 
 def _is_blocked(turn: Turn) -> bool:
     return any(step.kind == "requirement" and turn.driver.state(step) in ("no", "rejected") for step in own_steps(turn))
+
+
+def _say_what_is_disputed(turn: Turn) -> bool:
+    """Until staff have looked, the driver is not told that all is well."""
+    unhandled = {alert.step for alert in turn.driver.alerts if not alert.handled}
+    decided = [step for step in turn.steps if turn.driver.state(step) == "verified" or is_approved_with(turn, step)]
+    if names := [step.name for step in decided if step.id in unhandled]:
+        turn.say("disputed", step=join_words(names))
+    return bool(names)
 
 
 def _say_what_is_left(turn: Turn) -> bool:

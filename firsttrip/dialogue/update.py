@@ -1,85 +1,100 @@
-"""Change the driver's record by what the message says."""
+"""Change the driver's record by the facts of a message."""
 
-import re
-from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta, timezone
 
-from firsttrip.dialogue import standing
-from firsttrip.dialogue.answers import take_answer, take_second_thought
-from firsttrip.dialogue.turn import CITY, PERSON, PHOTO, Turn
-from firsttrip.project.settings import Step
-from firsttrip.text.segments import LONGEST_MESSAGE
-from firsttrip.understanding.message import Message, Seen
+from dateutil import tz
+
+from firsttrip.dialogue import answers, photos, standing
+from firsttrip.dialogue.changes import Changes
+from firsttrip.dialogue.turn import Turn
+from firsttrip.understanding import facts
+from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
 
 _AWAY = timedelta(hours=12)
-_COMMAND = re.compile(r"\s*/\w+\s*(?:[{@].*)?", re.DOTALL)
+_REMINDED_AT = time(10)
+_SOONEST_REMINDER, _LATEST_REMINDER = timedelta(hours=4), timedelta(days=60)
 
 
-@dataclass
-class Update:
-    """`topics` are the steps that were at hand. `unseen` is set when the driver had not seen the open question."""
-
-    was_open: str | None
-    topics: list[Step]
-    unseen: Seen | None
-    unreadable: str | None
-    settled: bool = False
-
-
-def update(turn: Turn) -> Update:
-    _catch_up(turn)
+def update(turn: Turn) -> Changes:
     driver, message = turn.driver, turn.message
-    topics = [step for step in turn.steps if step.id in (driver.open_question, *driver.just_declined)]
-    unseen = message.seen if message.seen and message.seen.question != driver.open_question else None
-    done = Update(driver.open_question, topics, unseen, _why_unreadable(message))
-    if not message.event and not done.unreadable:
-        done.settled = _take_early_text(turn, unseen.question) if unseen else take_answer(turn)
-        if message.has("ask_person"):
-            driver.person_requested_at = turn.time
-    return done
+    if turn.is_answered:
+        _catch_up(turn)
+    asked = message.seen.question if message.seen else driver.open_question
+    changes = Changes(
+        asked,
+        driver.open_question,
+        asked != driver.open_question,
+        driver.city or next(iter(turn.project.settings.cities)),
+    )
+    if message.event:
+        return changes
+    _take_requests(turn, changes)
+    answers.take_withdrawal(turn, changes)
+    photos.take_photos(turn, changes)
+    if turn.is_answered and not standing.is_refused(turn):
+        _take_city(turn, changes)
+        answers.take_answers(turn, changes)
+    if message.has("give_up") or changes.settled or message.has("status", "later"):
+        driver.gave_up = message.has("give_up")
+    if turn.is_answered and standing.awaits_driver(turn):
+        _plan_reminder(turn, changes)
+    return changes
 
 
 def _catch_up(turn: Turn) -> None:
-    """Greet a new driver, and bring the record in line with the time and with what changed since the last turn."""
+    """Bring the record in line with the time, and with what changed since the last turn."""
     driver, cities = turn.driver, turn.project.settings.cities
     if driver.city not in cities:
         driver.city = next(iter(cities)) if len(cities) == 1 else None
-    if driver.last_turn_at is None:
-        turn.say("welcome")
-    elif turn.time - driver.last_turn_at > _AWAY:
+    if driver.last_turn_at and turn.time - driver.last_turn_at > _AWAY:
         driver.revisit_before = turn.time
     if driver.open_question == PHOTO and not driver.unfiled_photos:
         turn.open(None)
     step = turn.open_step
     is_moot = not step or not driver.city or driver.state(step) == "verified" or standing.is_refused(turn)
-    if is_moot and driver.open_question not in (CITY, PERSON, PHOTO):
+    if is_moot and driver.open_question not in turn.OWN_QUESTIONS:
         turn.open(None)
 
 
-def _take_early_text(turn: Turn, seen: str | None) -> bool:
-    """A text that was sent before the open question went out cannot answer it."""
+def _take_requests(turn: Turn, changes: Changes) -> None:
+    """Any reply closes an offer, so that a driver is never stuck on one."""
+    driver, message = turn.driver, turn.message
+    confirms = changes.asked == OPT_OUT and message.has("accept", "maybe_opt_out") and not message.has("decline")
+    changes.opts_out = message.gets_texts and not message.muted and (confirms or message.has("opt_out"))
+    if message.has("person") or (changes.asked == PERSON and message.has("accept")):
+        driver.person_requested_at = turn.time
+    if driver.open_question in (PERSON, OPT_OUT) and not changes.early and not message.has("repeat"):
+        turn.open(None)
+
+
+def _take_city(turn: Turn, changes: Changes) -> None:
     driver = turn.driver
-    waiting = driver.open_question, driver.unclear_answers
-    # A rejection or the offer of a person can push aside a question that the driver is still looking at.
-    rejected = [step for step in turn.steps if step == turn.open_step and driver.state(step) == "rejected"]
-    unanswered = [step.id for step in turn.steps if step.kind != "consent" and driver.state(step) == "unanswered"]
-    driver.open_question = seen if seen in unanswered and (rejected or waiting[0] == PERSON) else None
-    if take_answer(turn) or take_second_thought(turn, seen):
-        if rejected and driver.open_question is None and driver.state(rejected[0]) == "rejected":
-            turn.open(waiting[0])
-        return True
-    driver.open_question, driver.unclear_answers = waiting
-    return False
+    for fact in turn.message.all(facts.City):
+        if not fact.key:
+            changes.city_unserved = True
+        elif fact.key != driver.city and _is_settled_in_city(turn):
+            driver.person_requested_at = turn.time  # what staff decided for one city may not hold in another
+        elif fact.key != driver.city or changes.asked == CITY:
+            for step in turn.steps:
+                if step.per_city and driver.answer(step.id) and driver.city not in (None, fact.key):
+                    turn.record(step, None)
+            driver.city, driver.stuck_at, changes.city_noted = fact.key, None, True
+            turn.open(None)
 
 
-def _why_unreadable(message: Message) -> str | None:
-    if message.photos:
-        return None
-    if len(message.text) > LONGEST_MESSAGE:
-        return "too_long"
-    if _COMMAND.fullmatch(message.text):
-        return "cannot_help"
-    if not message.clauses:
-        return "cannot_read"
-    foreign = sum(len(clause.text) for clause in message.clauses if clause.intent == "other_language")
-    return "english_only" if 2 * foreign > len(message.text) else None
+def _is_settled_in_city(turn: Turn) -> bool:
+    decided = (turn.driver.verification(step.id) for step in turn.steps if step.per_city or step.kind == "approval")
+    return turn.driver.city is not None and any(decided)
+
+
+def _plan_reminder(turn: Turn, changes: Changes) -> None:
+    """On the day that they ask for, or on the one after a promise."""
+    driver, days = turn.driver, [date.fromisoformat(day.date) for day in turn.message.all(facts.Day)]
+    if not days or not turn.message.gets_texts or not (turn.message.has("later") or "no" in changes.noted.values()):
+        return
+    day = days[-1] if turn.message.has("later") else min(days) + timedelta(1)
+    zone = tz.gettz(turn.project.settings.timezone_of(driver.city))
+    moment = datetime.combine(day, _REMINDED_AT, zone).astimezone(timezone.utc).replace(tzinfo=None)
+    if moment < turn.time + _LATEST_REMINDER:
+        driver.remind_at = max(moment, turn.time + _SOONEST_REMINDER)
+        changes.reminder = day if moment > turn.time else None

@@ -12,7 +12,6 @@ from sanic.exceptions import InvalidUsage, PayloadTooLarge, Unauthorized
 
 from firsttrip.gateway.bodies import check, read_body
 from firsttrip.gateway.limits import Limit, address
-from firsttrip.sms import keywords
 from firsttrip.store import contacts
 from firsttrip.web import chat, uploads
 
@@ -95,9 +94,6 @@ async def _receive(
     request: Request, driver_id: str, sent: chat.Sent, media: list[dict[str, str]]
 ) -> response.HTTPResponse:
     context = request.app.ctx.context
-    contact = await context.transact(lambda connection: contacts.find(connection, driver_id=driver_id))
-    gets_texts = bool(contact and contact.phone and not media)
-    stops = gets_texts and await asyncio.to_thread(keywords.stops, sent.text)
-    await context.transact(chat.receive, context.project, driver_id, sent, media, stops)
+    await context.transact(chat.receive, context.project, driver_id, sent, media)
     context.wake(driver_id)
     return response.json({"id": sent.id}, 202)

@@ -8,7 +8,7 @@ from typing import Any
 
 from firsttrip.clock import now
 from firsttrip.gateway.context import Context, logger
-from firsttrip.sms import incoming, keywords, outgoing
+from firsttrip.sms import incoming, outgoing
 from firsttrip.sms.spool import Spool
 from firsttrip.sms.twilio import OutcomeUnknown, Twilio, created_at
 from firsttrip.store import DATABASE_DOWN, Connection, inbox
@@ -22,24 +22,22 @@ class Intake:
 
     def __init__(self, context: Context, twilio: Twilio) -> None:
         self._context, self._twilio, self._spool = context, twilio, Spool()
-        keywords.meaning("hello there")  # loads the model, so that the first text does not wait for it
-        self._stops: dict[object, str] = {}
+        self._unstored: dict[object, str] = {}
         self._failures, self._listed, self._drained = 0, False, False
 
     @property
     def caught_up(self) -> bool:
         return self._drained and (self._listed or self._failures >= _TRIES_BEFORE_GOING_ON)
 
-    def has_said_stop(self, phone: str) -> bool:
-        """In a text that has not reached the database yet."""
-        return phone in self._stops.values()
+    def has_unstored_text(self, phone: str) -> bool:
+        """One that has not reached the database yet, and may be an opt-out."""
+        return phone in self._unstored.values()
 
     async def accept(self, record: dict[str, Any]) -> None:
         """Put a text or a delivery report on disk, and give it a moment to reach the database."""
-        arrival = now()  # before the reading, which takes longer for some texts than for others
-        if await asyncio.to_thread(keywords.stops, record.get("text", "")):
-            self._stops[record["sid"]] = record["phone"]
-        path = await asyncio.to_thread(self._spool.put, {**record, "time": arrival.isoformat()})
+        if "phone" in record:
+            self._unstored[record["sid"]] = record["phone"]
+        path = await asyncio.to_thread(self._spool.put, {**record, "time": now().isoformat()})
         self._context.wake()
         for _ in range(10):
             if path.exists():
@@ -87,8 +85,9 @@ class Intake:
         except (ValueError, KeyError, TypeError) as error:
             logger.error("Set %s aside, because storing it raised %s.", path, type(error).__name__)
             path.replace(path.with_suffix(".unreadable"))
+            self._unstored.clear()  # or its sender would never be texted again
             return
-        self._stops.pop(record["sid"], None)
+        self._unstored.pop(record["sid"], None)
         path.unlink(missing_ok=True)
 
 

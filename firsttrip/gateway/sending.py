@@ -50,8 +50,8 @@ class Sender:
         context = self._context
         callback = f"{context.public_url}/webhooks/twilio/status?message={row.id}" if context.public_url else None
         try:
-            if self._intake.has_said_stop(phone):
-                raise NotSent("an opt-out is being stored")
+            if self._intake.has_unstored_text(phone):
+                raise NotSent("a text from the driver is being stored")
             await self._record(row, await self._twilio.send(phone, row.body or row.text, callback), "sent", "", now())
         except Refused as error:
             logger.warning("Twilio refused text %s with error %s.", row.id, error)

@@ -52,7 +52,7 @@ class Turns:
             if not (turn := await context.transact(replies.stamp, context, row)):
                 return True
             texts = await self._backends.take_turn(turn)
-            return await context.transact(replies.finish, context, row, turn.channel, texts)
+            return await context.transact(replies.finish, context, row, turn, texts)
         except _OUTAGES:
             raise
         except Exception as error:

@@ -1,6 +1,7 @@
 """A saved transformer, run by ONNX Runtime without TensorFlow."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,12 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
+@lru_cache(8)
+def _shared_session(path: Path, changed_at: int) -> onnxruntime.InferenceSession:
+    """Several of a pipeline's components use one model."""
+    return open_session(path)
+
+
 def softmax(logits: np.ndarray) -> np.ndarray:
     powers = np.exp(logits - logits.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)
@@ -29,12 +36,18 @@ class ServedModel:
         self.shape = Shape.load(folder)
         if self.shape.labels != labels:
             raise InputError(f"{folder} holds another kind of model: its labels are {list(self.shape.labels)}.")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._session = open_session(folder / "model.onnx")
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._session = _shared_session((path := folder / "model.onnx").resolve(), path.stat().st_mtime_ns)
         self._inputs = [value.name for value in self._session.get_inputs()]
 
     def output(self, text: tokens.Text) -> np.ndarray:
-        batch = tokens.encode(self._tokenizer, [text], self.shape.max_tokens)
+        batch = tokens.encode(self.tokenizer, [text], self.shape.max_tokens)
+        return self._session.run(None, {name: batch[name] for name in self._inputs})[0][0]
+
+    def run_ids(self, ids: Sequence[int]) -> np.ndarray:
+        """For a row that the caller has put together."""
+        row = np.array([ids], np.int32)
+        batch = {"ids": row, "mask": np.ones_like(row), "segments": np.zeros_like(row)}
         return self._session.run(None, {name: batch[name] for name in self._inputs})[0][0]
 
     def outputs(self, texts: Sequence[tokens.Text]) -> np.ndarray:
@@ -45,4 +58,4 @@ class ServedModel:
         return dict(zip(self.shape.labels, values.tolist(), strict=True))
 
     def is_cut(self, text: tokens.Text) -> bool:
-        return tokens.is_cut(self._tokenizer, text, self.shape.max_tokens)
+        return tokens.is_cut(self.tokenizer, text, self.shape.max_tokens)

@@ -31,7 +31,7 @@ class Worder:
         reply = await self._reword(request) or self._generator.approved(request.approved["text"])
         scores = {"politeness": reply.politeness, "positivity": reply.positivity}
         wording = {"source": reply.source, **scores, "target": request.levels.dict()}
-        return {**request.approved, "text": reply.text, "wording": wording}
+        return {**request.approved, "text": reply.text, "approved_text": request.approved["text"], "wording": wording}
 
     async def _reword(self, request: WordingRequest) -> Reply | None:
         if not may_reword(request.approved) or self._waiting >= self._most_waiting:

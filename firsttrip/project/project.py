@@ -9,7 +9,7 @@ from firsttrip.errors import InputError
 from firsttrip.files.yaml_files import read_yaml
 from firsttrip.project.responses import Responses, may_reword
 from firsttrip.project.settings import Settings
-from firsttrip.yesno.interpreter import THRESHOLD, AnswerInterpreter
+from firsttrip.yesno.interpreter import THRESHOLD
 
 # The responses that the conversation names. General ones, and those with arguments, cannot use a city's facts.
 _GENERAL = (
@@ -32,6 +32,15 @@ _WITH_ARGUMENTS = {
     "web_link": {"link"},
     "status_rejected": {"step", "reason"},
 }
+# A project that lacks one of these gets the shipped wording.
+_INHERITED: dict[str, set[str]] = {
+    **{name: set() for name in ("confirm_opt_out", "gave_up", "may_send_photo", "need_photo", "no_answer")},
+    **{name: {"step"} for name in ("noted_met", "noted_not_met", "skipped", "disputed", "send_photo")},
+    "unsure": {"steps"},
+    "unsure_which": {"steps"},
+    "reminder_set": {"day"},
+}
+_WITH_ARGUMENTS |= _INHERITED
 
 
 @dataclass(frozen=True)
@@ -39,20 +48,22 @@ class Project:
     folder: Path
     settings: Settings
     responses: Responses
+    inherited: frozenset[str] = frozenset()
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Project":
         folder = folder or paths.project()
-        project = cls(folder, Settings.load(folder / "settings.yml"), Responses.load(folder / "domain.yml"))
+        settings, responses = Settings.load(folder / "settings.yml"), Responses.load(folder / "domain.yml")
+        if lacking := frozenset(f"utter_{name}" for name in _INHERITED) - responses.variations.keys():
+            shipped = Responses.load(paths.PROJECT / "domain.yml").variations
+            responses.variations.update({name: shipped[name] for name in lacking})
+        project = cls(folder, settings, responses, lacking)
         if problems := [f"{project.responses.path}: {problem}" for problem in project._problems()]:
             raise InputError("\n".join(problems))
         return project
 
     def wording(self, name: str, city: str | None = None, **arguments: str) -> str:
         return self.responses.text(f"utter_{name}", self.settings.facts_in(city) | arguments)
-
-    def interpreter(self) -> AnswerInterpreter:
-        return AnswerInterpreter(*self.interpreter_settings())
 
     def interpreter_settings(self) -> tuple[Path | None, float]:
         """The model and the threshold that config.yml gives Rasa."""

@@ -135,6 +135,11 @@ class Settings(_Strict):
         skipped = self.cities[city].skip if city in self.cities else ()
         return [step for step in self.steps if step.id not in skipped]
 
+    def timezone_of(self, city: str | None) -> str:
+        """The city's, or else the first one that any city has."""
+        zones = [each.timezone for key, each in self.cities.items() if key == city]
+        return next(filter(None, [*zones, *(each.timezone for each in self.cities.values())]), "UTC")
+
     def facts_in(self, city: str | None) -> dict[str, str]:
         names = [each.name for each in self.cities.values()]
         facts = {"cities": join_words(names), "city_choices": join_words(names, "or"), **self.facts}

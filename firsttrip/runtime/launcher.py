@@ -69,7 +69,7 @@ class Launcher(ExitStack):
             "MPLCONFIGDIR": str(self._home / "cache"),
             "TMPDIR": str(self._scratch),
         }
-        self.model = self._home / "rasa-models" / f"{_fingerprint(project.folder)}.tar.gz"
+        self.model = self._home / "rasa-models" / f"{fingerprint(project.folder)}.tar.gz"
         for stop in (signal.SIGTERM, signal.SIGHUP):
             self.callback(signal.signal, stop, signal.signal(stop, lambda number, _: sys.exit(128 + number)))
 
@@ -177,7 +177,7 @@ class Launcher(ExitStack):
         return InputError(f"The {name} process failed. The end of {log}:\n{ending}")
 
 
-def _fingerprint(folder: Path) -> str:
+def fingerprint(folder: Path) -> str:
     """Of all that a trained model depends on: the project's files, and the classifier's code."""
     files = [folder / "config.yml", folder / "domain.yml", *(folder / "data").rglob("*.y*ml")]
     files += [Path(paths.__file__).parent / name for name in ("understanding/classifier.py", "training/intents.py")]

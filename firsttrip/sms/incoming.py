@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
-from firsttrip.dialogue.consent import heed_withdrawal
 from firsttrip.project.project import Project
 from firsttrip.sms import keywords, outgoing
-from firsttrip.store import Connection, contacts, inbox
+from firsttrip.store import Connection, contacts, inbox, outbox
 
 
 @dataclass(frozen=True)
@@ -26,28 +26,24 @@ def receive(connection: Connection, project: Project, message: Text) -> None:
         contacts.create(connection, message.phone)
     contact, text = contacts.find(connection, phone=message.phone), message.text.replace("\0", "")
     assert contact
-    meaning, opted_out = keywords.meaning(text), contacts.is_opted_out(connection, message.phone)
-    resumes = meaning == "start" or (meaning == "yes" and opted_out)
+    sent = outbox.find(connection, outgoing.QUOTABLE, driver_id=contact.driver_id)
+    meaning = keywords.meaning(text, project.settings.facts.get("company", ""), [each.body or "" for each in sent])
+    opted_out = contacts.is_opted_out(connection, message.phone)
+    told_only_start = next((each.kind for each in sent if each.status != "cancelled"), None) == "confirmation"
+    resumes = meaning == "start" or (meaning == "yes" and opted_out and not told_only_start)
     if resumes:
         contacts.set_opted_out(connection, message.phone, False, message.time)
-    is_turn = resumes or (not opted_out and meaning in (None, "yes"))
-    columns = {"event": {"type": "resumed"} if resumes else None, "status": "pending" if is_turn else "ignored"}
-    inbox_id = inbox.add(
-        connection,
-        contact.driver_id,
-        message.sid,
-        message.time,
-        text=text,
-        media=message.media,
-        channel="sms",
-        **columns,
-    )
+    # After an opt-out a text is still read, though not answered: it may withdraw consent, or need a person.
+    is_turn = resumes or meaning in (None, "yes")
+    columns: dict[str, Any] = {
+        "event": {"type": "resumed"} if resumes else None,
+        "status": "pending" if is_turn else "ignored",
+    }
+    columns |= {"text": text, "media": message.media, "channel": "sms"}
+    inbox_id = inbox.add(connection, contact.driver_id, message.sid, message.time, **columns)
     if meaning == "stop":
         contacts.opt_out(connection, contact, message.time)
-    elif meaning == "stop in words":  # Twilio confirms only its keywords
-        if contacts.opt_out(connection, contact, message.time, keep_confirmation=True):
-            outgoing.add(connection, project, contact.driver_id, inbox_id, "confirmation", project.wording("opted_out"))
-    elif is_turn:
+    elif meaning == "stop in words":
+        outgoing.confirm_opt_out(connection, project, contact, inbox_id, message.time, "sms")
+    elif resumes or (is_turn and not opted_out):
         outgoing.driver_wrote(connection, contact.driver_id)
-    if not is_turn and meaning != "reaction":
-        heed_withdrawal(connection, project.settings, contact.driver_id, text)

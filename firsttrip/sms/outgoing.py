@@ -9,8 +9,10 @@ from firsttrip.project.project import Project
 from firsttrip.sms.quiet_hours import next_waking_time
 from firsttrip.store import Connection, contacts, inbox, outbox
 from firsttrip.store.contacts import Contact
-from firsttrip.store.drivers import city_of
+from firsttrip.store.drivers import city_of, reminder_of
 from firsttrip.store.outbox import WENT_OUT, Outgoing
+
+QUOTABLE = 20  # how many of our last texts a driver may quote
 
 _OPTED_OUT = "21610"  # Twilio's error code
 _FINAL = {"delivered": "delivered", "undelivered": "failed", "failed": "failed", "canceled": "failed"}
@@ -28,6 +30,22 @@ def add(
 def show_on_page(connection: Connection, project: Project, row_id: int) -> None:
     outbox.update(connection, {"channel": "web", "body": outbox.find(connection, id=row_id)[0].text}, id=row_id)
     record_outcome(connection, project, row_id, None, "delivered", "", now())
+
+
+def confirm_opt_out(
+    connection: Connection, project: Project, contact: Contact, inbox_id: int, time: datetime, channel: str
+) -> None:
+    """Twilio confirms only its own keywords. By SMS, we may confirm once."""
+    if contacts.opt_out(connection, contact, time, keep_confirmation=True) or channel == "web":
+        add(
+            connection,
+            project,
+            contact.driver_id,
+            inbox_id,
+            "confirmation",
+            project.wording("opted_out"),
+            channel=channel,
+        )
 
 
 def channel_for(connection: Connection, contact: Contact) -> str:
@@ -84,8 +102,9 @@ def record_outcome(
     elif status == "failed" or not text.sent_at:
         waits = project.settings.sms.nudge_after_hours[contact.nudges :]
         reachable = contact.phone and status != "failed" and not contacts.is_opted_out(connection, contact.phone)
-        nudge_at = time + timedelta(hours=waits[0]) if waits and text.awaits_driver and reachable else None
-        contacts.update(connection, contact.driver_id, nudge_at=nudge_at)
+        usual, promised = time + timedelta(hours=waits[0]) if waits else None, reminder_of(connection, text.driver_id)
+        nudge_at = promised if promised and promised > time else usual
+        contacts.update(connection, contact.driver_id, nudge_at=nudge_at if text.awaits_driver and reachable else None)
 
 
 def _allowed_at(connection: Connection, project: Project, text: Outgoing, phone: str) -> datetime:

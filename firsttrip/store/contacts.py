@@ -53,10 +53,10 @@ def due_a_nudge(connection: Connection) -> list[Contact]:
     return fetch_all(connection, Contact, due.limit(200).with_for_update(of=contacts, skip_locked=True))
 
 
-def is_opted_out(connection: Connection, phone: str | None) -> bool:
-    return phone is not None and bool(
-        connection.scalar(select(subscriptions.c.opted_out).filter_by(phone_hash=phone_hash(phone)))
-    )
+def is_opted_out(connection: Connection, phone: str | None, at: datetime = datetime.max) -> bool:
+    """With `at`, an opt-out that came later does not count."""
+    theirs = select(subscriptions.c.opted_out).filter_by(phone_hash=phone_hash(phone or ""))
+    return phone is not None and bool(connection.scalar(theirs.where(subscriptions.c.changed_at <= at)))
 
 
 def set_opted_out(connection: Connection, phone: str, opted_out: bool, time: datetime) -> bool:

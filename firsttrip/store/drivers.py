@@ -1,9 +1,10 @@
-"""The driver record, with its answers, verifications, photos and exposures."""
+"""The driver record, with its answers, verifications, photos, exposures and alerts."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import asdict, fields
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Table, select
@@ -12,13 +13,14 @@ from sqlalchemy.engine import Connection
 from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.store import schema
-from firsttrip.store.record import Answer, Driver, Exposure, Photo, Verification
+from firsttrip.store.record import Alert, Answer, Driver, Exposure, Photo, Verification
 
 _HISTORIES = {
     schema.answers: Answer,
     schema.verifications: Verification,
     schema.photos: Photo,
     schema.exposures: Exposure,
+    schema.alerts: Alert,
 }
 
 
@@ -48,7 +50,7 @@ def save_driver(connection: Connection, driver: Driver, before: Driver) -> None:
     connection.execute(schema.drivers.update().filter_by(id=driver.id), changes)
     for table in _HISTORIES:
         entries, known = getattr(driver, table.name), getattr(before, table.name)
-        if table is schema.photos and entries[: len(known)] != known:
+        if entries[: len(known)] != known:
             connection.execute(table.delete().filter_by(driver_id=driver.id))
             known = []
         for entry in entries[len(known) :]:
@@ -67,3 +69,7 @@ def changing(connection: Connection, driver_id: str) -> Iterator[Driver]:
 
 def city_of(connection: Connection, driver_id: str) -> str | None:
     return connection.scalar(select(schema.drivers.c.city).filter_by(id=driver_id))
+
+
+def reminder_of(connection: Connection, driver_id: str) -> datetime | None:
+    return connection.scalar(select(schema.drivers.c.remind_at).filter_by(id=driver_id))

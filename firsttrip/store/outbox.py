@@ -70,7 +70,9 @@ def due(connection: Connection) -> list[Outgoing]:
     """Each driver's first unfinished text, if it may be sent. Replies come before notices and nudges."""
     unfinished = outbox.c.status.in_(IN_DOUBT) | ((outbox.c.status == "queued") & _NOT_HELD)
     firsts = select(func.min(outbox.c.id)).where(unfinished).group_by(outbox.c.driver_id)
+    unread = select(inbox.c.driver_id).filter_by(status="pending").where(inbox.c.event.is_(None))
     query = select(outbox).where(outbox.c.id.in_(firsts), outbox.c.status == "queued", outbox.c.due_at <= now())
+    query = query.where(outbox.c.driver_id.not_in(unread))  # what a driver wrote may be an opt-out
     return fetch_all(
         connection, Outgoing, query.order_by(outbox.c.kind.in_(["notice", "nudge"]), outbox.c.id).limit(50)
     )

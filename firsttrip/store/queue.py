@@ -9,8 +9,9 @@ from sqlalchemy.engine import Connection
 
 from firsttrip.clock import iso, now
 from firsttrip.project.settings import Settings
+from firsttrip.store.record import DISPUTES, WITHDREW
 from firsttrip.store.rows import fetch_all
-from firsttrip.store.schema import contacts, drivers, inbox, outbox, photos
+from firsttrip.store.schema import alerts, contacts, drivers, inbox, outbox, photos
 
 MOST_OF_A_KIND = 200
 
@@ -55,11 +56,13 @@ def problems(connection: Connection, settings: Settings) -> list[Problem]:
 
     last_written = select(func.max(inbox.c.time)).filter_by(driver_id=drivers.c.id).scalar_subquery()
     to_review = select(photos.c.driver_id, func.min(photos.c.time), photos.c.step).filter_by(reviewed=False)
+    unhandled = select(alerts.c.driver_id, alerts.c.time, alerts.c.step).filter_by(handled=False)
     approval = [step.id for step in settings.steps if step.kind == "approval"]
     queries = {
         "asked for a person": drivers_with(drivers.c.person_requested_at, ~drivers.c.handed_over),
         "stuck": drivers_with(drivers.c.stuck_at, drivers.c.person_requested_at.is_(None), ~drivers.c.handed_over),
         "taken over": drivers_with(func.coalesce(last_written, drivers.c.created_at), drivers.c.handed_over),
+        **{problem: unhandled.filter_by(problem=problem) for problem in (WITHDREW, DISPUTES)},
         "photo to review": to_review.group_by(photos.c.driver_id, photos.c.step),
         "waiting for approval": drivers_with(drivers.c.stage_since, drivers.c.stage.in_(approval)),
         "text not delivered": texts("failed"),

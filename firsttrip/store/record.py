@@ -8,6 +8,8 @@ from firsttrip.project.settings import Step
 
 BACKGROUND_CHECK = "background_check"  # verified like a step, though drivers are not asked about it
 FIRST_TRIP = "first_trip"  # the id of the step that the log and experiments count
+WITHDREW, DISPUTES = "withdrew consent", "contradicts what was verified"  # an alert's problem
+BY_PHOTO, SKIPPED = "(sent a photo)", "(skipped)"  # in place of an answer's question
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,16 @@ class Photo:
     reviewed: bool = False
 
 
+@dataclass
+class Alert:
+    """Something that staff must be told of."""
+
+    problem: str
+    time: datetime
+    step: str
+    handled: bool = False
+
+
 @dataclass(frozen=True)
 class Exposure:
     """A driver's arm in an experiment, and every arm's share of new drivers at that time."""
@@ -53,7 +65,7 @@ class Exposure:
 
 @dataclass
 class Driver:
-    """`open_question` is a step's id, `city`, `person` or `photo`. A no from before `revisit_before` is asked again.
+    """`open_question` is a step's id, or one of the assistant's own. A no from before `revisit_before` is asked again.
 
     `stage` is where the driver stands in the funnel: a step's id, `city`, `finished` or `refused`.
     """
@@ -71,10 +83,13 @@ class Driver:
     stuck_at: datetime | None = None
     stage: str | None = None
     stage_since: datetime | None = None
+    remind_at: datetime | None = None
+    gave_up: bool = False
     answers: list[Answer] = field(default_factory=list)
     verifications: list[Verification] = field(default_factory=list)
     photos: list[Photo] = field(default_factory=list)
     exposures: list[Exposure] = field(default_factory=list)
+    alerts: list[Alert] = field(default_factory=list)
 
     @property
     def just_declined(self) -> list[str]:
@@ -87,6 +102,16 @@ class Driver:
 
     def answer(self, step: str) -> Answer | None:
         return next((answer for answer in reversed(self.answers) if answer.step == step), None)
+
+    def said(self, step: Step) -> str | None:
+        return answer.value if (answer := self.answer(step.id)) else None
+
+    def refile(self, photo: Photo, step: str | None, time: datetime) -> None:
+        """A step that counted as done for this photo alone is asked about again."""
+        old, photo.step = photo.step, step
+        answer = self.answer(old or "")
+        if answer and answer.question == BY_PHOTO and all(other.step != old for other in self.photos):
+            self.answers.append(Answer(answer.step, None, time))
 
     def verification(self, step: str) -> Verification | None:
         return next((found for found in reversed(self.verifications) if found.step == step), None)
@@ -120,8 +145,12 @@ class Driver:
     def next_step(self, steps: Sequence[Step]) -> Step | None:
         """The step to ask about: a new one first, then one whose no or rejection is due another look."""
         ready = [s for s in steps if s.kind != "approval" and not self.is_done(s) and self.can_start(s, steps)]
-        new = [step for step in ready if self.state(step) == "unanswered"]
+        new = [step for step in ready if self.state(step) == "unanswered" and not self._is_skipped(step)]
         return next(iter(new or [step for step in ready if self._is_due(step)]), None)
+
+    def _is_skipped(self, step: Step) -> bool:
+        answer = self.answer(step.id)
+        return answer is not None and answer.question == SKIPPED
 
     def _is_due(self, step: Step) -> bool:
         times = [entry.time for entry in (self.answer(step.id), self.verification(step.id)) if entry]

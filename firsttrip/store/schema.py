@@ -1,6 +1,6 @@
 """The store's tables. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, MetaData, String, Table, Text
+from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, MetaData, String, Table, Text, false
 
 metadata = MetaData()
 
@@ -26,6 +26,8 @@ drivers = Table(
     Column("stuck_at", DateTime),
     Column("stage", String, index=True),
     Column("stage_since", DateTime),
+    Column("remind_at", DateTime),
+    Column("gave_up", Boolean, nullable=False, server_default=false()),
 )
 
 # What drivers said. Rows are only added, and a step's last row counts.
@@ -73,6 +75,18 @@ photos = Table(
     Column("time", DateTime, nullable=False),
     Column("step", String),
     Column("reviewed", Boolean, nullable=False),
+)
+
+# What staff must be told of, beyond a request for a person.
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("problem", String, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("step", String, nullable=False),
+    Column("handled", Boolean, nullable=False),
 )
 
 # Readings that staff have labelled. `position` is the reading's place in its turn's outcome.

@@ -49,6 +49,7 @@ class Outcome:
     readings: list[KeptReading]
     arm: str | None
     levels: dict[str, float] | None
+    opts_out: bool = False
 
 
 @dataclass(frozen=True)

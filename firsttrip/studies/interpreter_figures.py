@@ -13,11 +13,15 @@ from firsttrip.training.corpora import circa, friends_qia, swda_ia
 from firsttrip.training.pairs import LABELS, held_out, read_pairs, written_for_training
 from firsttrip.yesno import AnswerInterpreter
 
+_STORIES = ("in_passing", "unrelated")
+
 
 def run(interpreter: AnswerInterpreter, corpora: Path | None, split: str) -> list[Table]:
     """`split` is test or, while settings are still being chosen, dev."""
     ours, trained = held_out(split), {pair.plain[0] for pair in written_for_training()}
     sets = {"Onboarding": ours, "Onboarding, new questions": [pair for pair in ours if pair.plain[0] not in trained]}
+    if split == "test":
+        sets |= {f"Stories, {kind}": [p for p in held_out("stories_test") if p.kind == kind] for kind in _STORIES}
     if corpora and split == "test":
         splits = circa.read(corpora)
         sets |= {"Circa, random split": splits.test, "Circa, new questions": splits.new_questions}
@@ -36,12 +40,15 @@ def run(interpreter: AnswerInterpreter, corpora: Path | None, split: str) -> lis
         scores = metrics.score(true, [reading.label for reading in readings[name]])
         overall = [scores.accuracy, scores.weighted_f1, scores.macro_f1, scores.majority_f1]
         accuracy.append([name, len(pairs), *overall, *scores.f1_by_label.values()])
-        confidence.append([name, *metrics.confidence(true, readings[name])])
+        acted = sum(reading.confident for reading in readings[name])
+        confidence.append([name, *metrics.confidence(true, readings[name]), metrics.share(acted, len(pairs))])
     header = ["Pairs", "Count", "Accuracy", "Weighted F1", "Macro F1", "Majority F1", *LABELS]
     return [
         Table(f"Readings of the {split} sets, with 95% intervals", header, accuracy, _agreement()),
         Table(
-            "Confidence", ["Pairs", "Confident readings that are wrong", "True yes and no read confidently"], confidence
+            "Confidence",
+            ["Pairs", "Confident readings that are wrong", "True yes and no read confidently", "All read so"],
+            confidence,
         ),
         error_table("Onboarding errors", ours, [reading.label for reading in readings["Onboarding"]]),
     ]

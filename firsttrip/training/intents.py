@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from firsttrip.files.yaml_files import read_yaml
 from firsttrip.understanding.classifier import SPELLING, IntentClassifier, text_features
-from firsttrip.understanding.clauses import ANSWERS
+from firsttrip.understanding.intents import ANSWERS
 
 _USUAL_EXAMPLES = 25
 

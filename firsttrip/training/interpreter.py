@@ -92,10 +92,13 @@ def top_up(corpora: Path, base: Path, added: Sequence[Pair], output: Path) -> No
     new = [pair for pair in added if pair.plain not in kept_out]
     old = [written_for_training(), splits.train, list(augmenting.thresholds(len(new) // 3, chance))]
     replayed = [pair for pairs in old for pair in chance.sample(pairs, min(len(pairs), 2 * len(new)))]
+    # Each long answer also stands under a question that it was not written for, where it answers nothing.
+    questions = [pair.question for pair in replayed]
+    replayed += [Pair(chance.choice(questions), pair.answer, "middle") for pair in new if len(pair.answer.split()) > 20]
     texts, targets = _labelled(model, 2 * new + [pair for pair in replayed if pair.plain not in kept_out])
     schedule = Schedule([np.arange(len(texts))], 4e-5)
     model.fit(model.examples(texts, targets), schedule, frozen_layers=model.config.num_hidden_layers // 2).save(output)
-    calibrate(output, held_out("dev"))
+    calibrate(output, held_out("dev"), no_bolder_than=base)
 
 
 def _labelled(model: Transformer, pairs: Sequence[Pair]) -> tuple[list[tuple[str, str]], np.ndarray]:

@@ -39,11 +39,13 @@ class IntentClassifier:
     arrays: dict[str, np.ndarray]
 
     def guess(self, text: str) -> Guess:
-        features = text_features(text)
-        odds = softmax(self.arrays["weights"] @ features + self.arrays["bias"])
-        examples = self.arrays["examples"][self.arrays["example_intents"] == odds.argmax()]
-        likeness = float((examples @ features[: examples.shape[1]]).max())
+        odds = softmax(self.arrays["weights"] @ text_features(text) + self.arrays["bias"])
+        likeness = self.likeness(text, self.intents[odds.argmax()])
         return Guess(dict(zip(self.intents, odds.tolist(), strict=True)), likeness)
+
+    def likeness(self, text: str, intent: str) -> float:
+        examples = self.arrays["examples"][self.arrays["example_intents"] == self.intents.index(intent)]
+        return float((examples @ embed(text)).max())
 
     def save(self, folder: Path) -> None:
         save_file(self.arrays, folder / "classifier.safetensors")
@@ -61,8 +63,12 @@ def _encoder() -> ServedModel:
 
 
 @lru_cache(1024)
+def embed(text: str) -> np.ndarray:
+    meaning = _encoder().output(plain(text))
+    return meaning / np.linalg.norm(meaning)
+
+
+@lru_cache(64)
 def text_features(text: str) -> np.ndarray:
-    words = plain(text)
-    meaning = _encoder().output(words)
-    spelling = SPELLING.transform([words]).toarray()[0]
-    return np.concatenate([meaning / np.linalg.norm(meaning), _SPELLING_WEIGHT * spelling]).astype(np.float32)
+    spelling = SPELLING.transform([plain(text)]).toarray()[0]
+    return np.concatenate([embed(text), _SPELLING_WEIGHT * spelling]).astype(np.float32)

@@ -1,44 +1,37 @@
-"""The steps and cities that a text names."""
+"""Find the names of cities and steps in a text, misspelt ones too."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+
+from rapidfuzz.distance import DamerauLevenshtein
 
 from firsttrip.project.settings import Settings, Step
 from firsttrip.text.plain import plain
 
-_RULES_OUT = (
-    r"(?:\b(?:not|dont|wont|cant|never)\b.*|\b(?:but|except|from|left|leaving|than|instead of|said|this is|name is)"
-    r"(?: in)?|^im) "
-)
-
-
-def steps_in(text: str, steps: Sequence[Step]) -> list[Step]:
-    return [step for step in steps if re.search(_any_of([step.name, *step.mentions]), plain(text))]
-
 
 def cities_in(text: str, settings: Settings) -> list[str]:
-    """The cities named, less those in "not Austin", "this is Austin" or "moving from Austin to Dallas"."""
-    parts, found = [plain(part) for part in re.split(r"[,.;!?]", text)], []
-    for key, city in settings.cities.items():
-        name = _any_of([city.name, *city.aliases])
-        merely_from = re.fullmatch(rf"(?:im |i am )?from {name}(?: \w+)?", plain(text))
-        if merely_from or any(re.search(name, part) and not re.search(_RULES_OUT + name, part) for part in parts):
-            found.append(key)
-    return found
+    return [key for key, city in settings.cities.items() if _place(text, [city.name, *city.aliases]) is not None]
 
 
-def other_city_in(text: str, settings: Settings, own: str) -> bool:
-    """Whether the text names another city than the driver's, or rules theirs out."""
-    named = [
-        key for key, city in settings.cities.items() if re.search(_any_of([city.name, *city.aliases]), plain(text))
-    ]
-    return bool(named) and (named != [own] or own not in cities_in(text, settings))
+def place_of(text: str, step: Step) -> int | None:
+    """The number of the first word that names the step."""
+    return _place(text, [step.name, *step.name.split()[-1:], *step.mentions])
 
 
-def denies(text: str, step: Step) -> bool:
-    """As in "that's not my license"."""
-    return bool(re.search(rf"\b(?:not|isnt|aint)(?: \w+){{0,2}} {_any_of([step.name, *step.mentions])}", plain(text)))
+def is_name_of(text: str, step: Step) -> bool:
+    names = [step.name, *step.name.split()[-1:], *step.mentions]
+    return any(_is_like(words, plain(name).split()) for name in names if (words := plain(text).split()) and plain(name))
 
 
-def _any_of(names: Iterable[str]) -> str:
-    return rf"\b(?:{'|'.join(re.escape(plain(name)) for name in names if plain(name))})s?\b"
+def _place(text: str, names: Iterable[str]) -> int | None:
+    words = plain(text).split()
+    wanted = [plain(name).split() for name in names if plain(name)]
+    places = (at for at in range(len(words)) for name in wanted if _is_like(words[at : at + len(name)], name))
+    return next(places, None)
+
+
+def _is_like(words: list[str], name: list[str]) -> bool:
+    """One slip in five letters or more, and two in eight. A short name keeps its first: Justin is not Austin."""
+    typed, meant = " ".join(words), " ".join(name)
+    slips = 2 if len(meant) >= 8 else 1 if len(meant) >= 5 else 0
+    starts_alike = typed[0] == meant[0] or len(meant) >= 7
+    return starts_alike and DamerauLevenshtein.distance(typed, meant, score_cutoff=slips) <= slips

@@ -1,11 +1,16 @@
 """A driver's message, as NLU has understood it."""
 
+import re
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from firsttrip.understanding.clauses import Clause
-from firsttrip.yesno import Reading
+from firsttrip.understanding.facts import Act, Fact
+
+Kind = TypeVar("Kind", bound=Fact)
+
+_FROM_GATEWAY = ("photos", "other_files", "event", "link", "gets_texts", "muted")
 
 
 @dataclass(frozen=True)
@@ -22,32 +27,39 @@ class Seen:
 
 @dataclass(frozen=True)
 class Message:
-    """A driver's message, or an `event` to speak about. `readings` are NLU's, by question and answer.
+    """The facts of a message, or an `event` to speak about.
 
-    `link` is one that would continue the conversation on the web. `aside` says that the project's own rules have
-    answered the message, and `in_form` that one of its forms is waiting for another.
+    `other_files` is true when something is attached that is no photo. `link` would continue the conversation on the
+    web. `gets_texts` says that the driver has a number, and `muted` that they opted out and cannot be answered.
+    `aside` says that the project's own rules have answered the message, and `in_form` that one of its forms waits.
     """
 
     id: str
-    text: str
-    clauses: Sequence[Clause]
-    readings: dict[tuple[str, str], Reading] = field(default_factory=dict)
+    facts: Sequence[Fact] = ()
     seen: Seen | None = None
     photos: Sequence[str] = ()
+    other_files: bool = False
     event: dict[str, Any] | None = None
     link: str | None = None
+    gets_texts: bool = False
+    muted: bool = False
     aside: bool = False
     in_form: bool = False
 
-    @property
-    def statement(self) -> str:
-        """The part that could be an answer."""
-        return " ".join(clause.text for clause in self.clauses if clause.may_answer)
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        return [fact for fact in self.facts if isinstance(fact, kind)]
 
-    @property
-    def told(self) -> str:
-        """All that is not a question, whether it could be an answer or not."""
-        return " ".join(clause.text for clause in self.clauses if not clause.asks)
+    def has(self, *acts: str) -> bool:
+        return any(act.name in acts for act in self.all(Act))
 
-    def has(self, intent: str) -> bool:
-        return any(clause.intent == intent for clause in self.clauses)
+
+def from_gateway(message_id: str, metadata: dict[str, Any], events: Sequence[dict[str, Any]], in_form: bool) -> Message:
+    """A message without its facts. `events` are Rasa's before it, and the shell gives no metadata."""
+    seen = Seen(**metadata["seen"]) if metadata.get("seen") else None
+    last: dict[str, Any] = next((event for event in reversed(events) if event["event"] == "bot"), {})
+    how = last.get("metadata") or {}
+    asks = re.search(r"\?(?!\w)", how.get("approved_text") or last.get("text") or "")
+    if in_form or (asks and "place" not in how):  # after a question of the project's own, a yes is about that one
+        seen = Seen("own question", False, seen.sent_at if seen else time.time())
+    known = {name: metadata[name] for name in _FROM_GATEWAY if metadata.get(name)}
+    return Message(metadata.get("message_id") or message_id, seen=seen, in_form=in_form, **known)

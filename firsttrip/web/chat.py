@@ -6,16 +6,15 @@ from typing import Any
 from pydantic import BaseModel, Field, StrictStr
 
 from firsttrip.clock import now
-from firsttrip.dialogue.consent import heed_withdrawal
-from firsttrip.dialogue.turn import CITY, PERSON, PHOTO
 from firsttrip.errors import TooMany
 from firsttrip.project.project import Project
 from firsttrip.project.settings import Settings
-from firsttrip.sms import outgoing
+from firsttrip.sms import keywords, outgoing
 from firsttrip.store import Connection, contacts, inbox, outbox
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.record import Driver
 from firsttrip.text.segments import LONGEST_MESSAGE
+from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
 from firsttrip.web import history
 
 _MOST_WAITING = 10
@@ -29,17 +28,15 @@ class Sent(BaseModel, extra="forbid"):
     seen: int | None = Field(default=None, ge=0, lt=2**31)
 
 
-def receive(
-    connection: Connection, project: Project, driver_id: str, sent: Sent, media: list[dict[str, str]], stops: bool
-) -> None:
-    """`stops` says that the words are an opt-out, which counts for a driver who also gets texts."""
+def receive(connection: Connection, project: Project, driver_id: str, sent: Sent, media: list[dict[str, str]]) -> None:
+    """A keyword opts out a driver who also gets texts."""
     if not contacts.find(connection, driver_id=driver_id):
         contacts.create(connection, None, driver_id=driver_id)
     contact, key = contacts.find(connection, driver_id=driver_id), f"web:{driver_id}:{sent.id}"
     assert contact
     if inbox.find(connection, key=key):
         return
-    opts_out, text = stops and contact.phone, sent.text.replace("\0", "")
+    opts_out, text = contact.phone and not media and keywords.stops(sent.text), sent.text.replace("\0", "")
     waiting = inbox.find(connection, driver_id=driver_id, status="pending", channel="web")
     if not opts_out and len(waiting) >= _MOST_WAITING:
         raise TooMany("Wait for a reply before you send more.")
@@ -49,10 +46,7 @@ def receive(
     for row_id in outbox.not_held(connection, driver_id):  # by SMS they would come late, and out of order
         outgoing.show_on_page(connection, project, row_id)
     if opts_out:
-        contacts.opt_out(connection, contact, now())
-        heed_withdrawal(connection, project.settings, driver_id, text)
-        confirmation = project.wording("opted_out")
-        outgoing.add(connection, project, driver_id, inbox_id, "confirmation", confirmation, channel="web")
+        outgoing.confirm_opt_out(connection, project, contact, inbox_id, now(), "web")
 
 
 def state(connection: Connection, settings: Settings, driver_id: str) -> dict[str, Any]:
@@ -93,6 +87,7 @@ def _quick_replies(driver: Driver, settings: Settings, messages: list[history.Sh
         CITY: [city.name for city in settings.cities.values()][:8],
         PHOTO: [step.name.capitalize() for step in steps if step.kind == "document"],
         PERSON: ["Yes", "No"],
+        OPT_OUT: ["Yes", "No"],
         "requirement": ["Yes", "No"],
         "consent": ["I agree", "No"],
         "document": ["Yes", "Not yet"],

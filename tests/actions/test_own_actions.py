@@ -131,6 +131,11 @@ def test_a_form_takes_its_answer_and_hands_back(phone):
     assert phone.answers[3:] == [("license", "yes")]
 
 
+def test_a_form_does_not_take_an_opt_out_for_its_answer(phone):
+    phone.say("i need a safety vest")
+    assert "no more texts" in phone.say("please stop texting me")
+
+
 def test_a_notice_closes_a_form(phone, served):
     phone.say("i need a safety vest")
     served.api(f"/drivers/{phone.id}/events", {"id": "1", "type": "background_check_cleared"})

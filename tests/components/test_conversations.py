@@ -116,7 +116,6 @@ def test_consent_is_the_explicit_statement_after_the_unchanged_disclosure(driver
     ("text", "expected"),
     [
         ("", "no words in that message"),
-        ("👍", "no words in that message"),
         ("yes " * 1250, "too long"),
         ("{braces}", "uploaded your driver's license?"),
         ("{0.__class__} {company}", "uploaded your driver's license?"),

@@ -71,3 +71,9 @@ def test_no_onboarding_code_or_database_is_involved(say, folder):
     assert "firsttrip.yesno" in imports and "firsttrip.nlg.server" in imports
     assert "firsttrip.dialogue" not in imports and "firsttrip.store" not in imports
     assert not (folder / "home").exists()
+
+
+def test_one_of_the_bots_own_examples_keeps_its_intent(say):
+    for text in ("hello", "I am sad"):
+        say("own", text)
+    assert "i am a bot" in say("own", "am I talking to a bot")[0]["text"].lower()

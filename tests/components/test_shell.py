@@ -49,7 +49,7 @@ def test_low_and_high_levels_read_differently_and_say_the_same(transcripts):
         assert sources.count("model") >= 0.8 * len(sources)
         means[name] = [sum(map(float, values)) / len(values) for values in scores]
         assert "Warning" not in shown
-        assert '"Have you uploaded your vehicle registration?" read as no' in shown
+        assert 'step registration, value no, sure True, from "will do it tonight"' in shown
         assert "photo of your current registration at https://example.com/documents" in shown
     assert means["high"][0] > means["low"][0] + 0.15
     assert means["high"][1] > means["low"][1] + 0.1

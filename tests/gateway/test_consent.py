@@ -56,3 +56,22 @@ def test_twilio_answers_help_itself(phone):
     phone.reach("age")
     phone.send("HELP")
     assert phone.gets_nothing_more()
+
+
+@pytest.mark.parametrize(
+    ("texts", "consent"),
+    [
+        (["I withdraw my consent. Stop texting me."], "no"),
+        (["STOP", "and cancel my background check"], "no"),
+        (["STOP", "i dont want to withdraw my consent"], "yes"),
+        (["stop texting me"], "yes"),
+    ],
+)
+def test_consent_can_be_withdrawn_with_or_after_an_opt_out(phone, deployment, texts, consent):
+    phone.reach("license")
+    for text in texts:
+        phone.send(text)
+    phone.gets_nothing_more()
+    told = [each["problem"] for each in deployment.api("/problems")[1] if each["driver_id"] == phone.id]
+    assert (phone.record.answer("consent").value, told) == (consent, ["withdrew consent"] if consent == "no" else [])
+    assert deployment.api(f"/drivers/{phone.id}")[1]["opted_out"]

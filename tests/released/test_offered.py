@@ -26,6 +26,7 @@ FILES = {
     "agents.csv": "driver_id,sender,time,text\n"
     + "".join(
         f"{n},agent,2026-01-01 09:00,Did you send form {n}?\n{n},driver,2026-01-01 09:05,{answer}\n"
+        f"{n},agent,2026-01-01 09:06,Thank you. Send your form.\n"
         for n, answer in enumerate(["yes", "no"] * 10)
     ),
     "vectors.txt": "2 2\nyou 1 0\nyour 0 1\n",
@@ -109,7 +110,7 @@ def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     """Little of each corpus and of the written data, one step to an epoch, and an encoder of one narrow layer."""
     from firsttrip.files import tables
     from firsttrip.studies import answer_runs
-    from firsttrip.training import augmenting, interpreter, loop, opt_outs, wordings
+    from firsttrip.training import augmenting, interpreter, loop, wordings
 
     def shorten(owner, name, cut):
         whole = getattr(owner, name)
@@ -117,7 +118,7 @@ def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
 
     def few_rows(columns):
         step = len(columns.lines) // 20 if columns.path.is_relative_to(paths.DATA) else 0
-        if step and columns.path.name != "relabelled.tsv":
+        if step and columns.path.name != "relabelled.tsv" and columns.path.parent.name != "flows":
             for cells in (columns.lines, *(column.codes for column in columns.by_name.values())):
                 cells[:] = cells[::step]
         return columns
@@ -126,8 +127,6 @@ def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     shorten(tables, "read_columns", few_rows)
     shorten(wordings, "written", lambda items: items[::30])
     shorten(augmenting, "swap_questions", lambda pairs: pairs[:20])
-    shorten(opt_outs, "read_examples", lambda both: (both[0][::20], both[1][::20]))
-    monkeypatch.setattr(opt_outs, "_ANSWERS", 20)
     first_run, predict = [], answer_runs.predict
 
     def predict_once(*arguments):
@@ -180,7 +179,7 @@ def test_a_long_command_at_toy_size(toy_size, command, printed):
 
 
 def test_the_study_of_generation_and_its_ratings(toy_size, released):
-    assert "Table 2" in run("study generation log.csv --pairs 100 --epochs 1 --vectors vectors.txt -o out")
+    assert "Table 2" in run("study generation agents.csv --pairs 100 --epochs 1 --vectors vectors.txt -o out")
     with (released / "out/politeness-sheet.csv").open(encoding="utf-8-sig") as sheet:
         title, header, *rows = csv.reader(sheet)
     for rater in "ab":

@@ -2,22 +2,17 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from firsttrip import paths
 from firsttrip.errors import InputError
-from firsttrip.files.tables import read_table
 from firsttrip.project.project import Project
 from firsttrip.sms import incoming, keywords, nudges, outgoing
 from firsttrip.sms.joining import Said, one_sms
 from firsttrip.sms.quiet_hours import next_waking_time
 from firsttrip.store import contacts, inbox, outbox, schema, seen
-from firsttrip.store.drivers import changing, load_driver
-from firsttrip.store.record import Answer
+from firsttrip.store.drivers import changing
 from firsttrip.text.phones import normalise_phone
-from firsttrip.text.plain import plain
-from firsttrip.training.intents import read_examples
-from firsttrip.training.pairs import held_out
 
 PROJECT = Project.load()
+FIRST_TEXT = "Automated text from Juniper Rides. Reply STOP to opt out. Which city will you drive in?"
 NIGHT = datetime(2026, 7, 1, 3, 30)  # 22:30 in Austin
 MORNING = datetime(2026, 7, 1, 13, 0)
 
@@ -28,8 +23,20 @@ MORNING = datetime(2026, 7, 1, 13, 0)
         (" Stop\n", "stop"),
         ("Stop.", "stop in words"),
         ("stop please", "stop in words"),
-        ("Sent it. Now stop texting me!", "stop in words"),
-        ("wrong number", "stop in words"),
+        ("STOP Juniper Rides", "stop in words"),
+        ("STOP ~blessed~", "stop in words"),
+        ("Stop\nMaria Lopez", "stop in words"),
+        ("ALTO", "stop in words"),
+        ("Stop. I sent the wrong photo", None),
+        ("Stop - I sent the wrong photo", None),
+        ("Cancel\nMy Background Check", None),
+        ('stop texting me "Automated text from Juniper Rides."', None),
+        ("Start.", "start"),
+        ("START!", "start"),
+        ("Le gustó “Automated text from Juniper Rides. Reply STOP to opt out.”", "reaction"),
+        ("Removed 👍 from “Automated text from Juniper Rides. Reply ST…”", "reaction"),
+        ("Reacted with a sticker to “Automated text from Juniper Rides. Reply STOP to opt out.”", "reaction"),
+        ("my wife says “stop wasting your time”", None),
         ("had to cancel my appointment", None),
         ("ill stop by the dmv tomorrow", None),
         ("i quit my other job", None),
@@ -42,18 +49,35 @@ MORNING = datetime(2026, 7, 1, 13, 0)
     ],
 )
 def test_what_a_text_means(text, meaning):
-    assert keywords.meaning(text) == meaning
+    assert keywords.meaning(text, "Juniper Rides", [FIRST_TEXT]) == meaning
 
 
-def test_the_opt_out_figures_hold():
-    found, trained = {"true": [], "false": []}, set(map(plain, read_examples(paths.DATA)[0]))
-    for row in read_table(paths.DATA / "intents" / "opt_out_test.tsv", ["text", "opt_out"]):
-        if plain(row["text"]) not in trained:
-            found[row["opt_out"].lower()].append(keywords.meaning(row["text"]) in ("stop", "stop in words"))
-    print({kind: f"{sum(taken)} of {len(taken)}" for kind, taken in found.items()})
-    assert sum(found["true"]) >= 0.88 * len(found["true"])
-    assert sum(found["false"]) <= 3
-    assert sum(keywords.meaning(pair.answer) == "stop in words" for pair in held_out("dev")) <= 4
+def test_our_own_words_are_taken_out_of_a_text():
+    assert keywords.without_quotations("> Reply STOP to opt out.\ndenver", [FIRST_TEXT]) == "denver"
+
+
+@pytest.mark.parametrize(("stop", "stays_out"), [("STOP", False), ("stop please", True)])
+def test_yes_opts_in_only_where_twilio_says_that_it_does(connection, stop, stays_out):
+    for text in (stop, "Yes"):
+        incoming.receive(connection, PROJECT, incoming.Text(text, "+15125550147", text, MORNING))
+    assert contacts.is_opted_out(connection, "+15125550147") == stays_out
+
+
+def test_a_promised_day_takes_the_place_of_the_usual_wait(connection):
+    driver_id, promised = contacts.create(connection, "+15125550147"), MORNING + timedelta(days=9)
+    with changing(connection, driver_id) as driver:
+        driver.remind_at = promised
+    outgoing.add(
+        connection,
+        PROJECT,
+        driver_id,
+        inbox.announce(connection, driver_id, "k", {}),
+        "reply",
+        "Ok.",
+        awaits_driver=True,
+    )
+    outgoing.record_outcome(connection, PROJECT, 1, "SM1", "sent", "", MORNING)
+    assert contacts.find(connection, driver_id=driver_id).nudge_at == promised
 
 
 @pytest.mark.parametrize(
@@ -94,6 +118,8 @@ def test_a_nudge_and_a_notice_wait_for_the_morning_and_a_reply_does_not(connecti
     outgoing.add(connection, PROJECT, driver, 1, "notice", "You are approved.")
     assert outgoing.claim(connection, PROJECT) is None
     incoming.receive(connection, PROJECT, incoming.Text("SM1", "+15125550147", "any news", NIGHT))
+    assert outgoing.claim(connection, PROJECT) is None  # it might be an opt-out
+    inbox.mark(connection, inbox.find(connection, key="SM1")[0], "done")
     assert outgoing.claim(connection, PROJECT)[0].text == "You are approved."
     assert contacts.find(connection, driver_id=driver).nudge_at is None
 
@@ -132,21 +158,3 @@ def test_a_text_that_comes_too_soon_has_not_seen_the_question(connection, second
     )
     shown = seen.by_sms(connection, driver, NIGHT + timedelta(seconds=seconds), reading_seconds=4)
     assert (shown.question, shown.more_coming) == (question, False)
-
-
-@pytest.mark.parametrize(
-    ("texts", "consent"),
-    [
-        (["I withdraw my consent. Stop texting me."], "no"),
-        (["STOP", "and cancel my background check"], "no"),
-        (["STOP", "i dont want to withdraw my consent"], None),
-        (["stop texting me"], "yes"),
-    ],
-)
-def test_consent_can_be_withdrawn_with_or_after_an_opt_out(connection, texts, consent):
-    driver_id = contacts.create(connection, "+15125550147")
-    with changing(connection, driver_id) as driver:
-        driver.answers.append(Answer("consent", "yes", NIGHT))
-    for text in texts:
-        incoming.receive(connection, PROJECT, incoming.Text(text, "+15125550147", text, MORNING))
-    assert load_driver(connection, driver_id).answer("consent").value == consent

@@ -1,0 +1,42 @@
+"""The context in which a driver's next message is read."""
+
+from datetime import date
+
+from firsttrip.dialogue import standing
+from firsttrip.dialogue.turn import Turn
+from firsttrip.understanding.context import OPT_OUT, PERSON, Context, StepInView
+
+_OFFERS = {PERSON: "offer_person", OPT_OUT: "confirm_opt_out"}
+_CUES = {
+    "noted_city": "city",
+    "faq_": "question",
+    "status_left": "list",
+    "photo_filed": "photo",
+    "which_photo": "photo",
+}
+
+
+def context_of(turn: Turn, today: date, staff_text: str = "") -> Context:
+    """A text that was sent before the open question went out is read against the one before it."""
+    driver, seen = turn.driver, turn.message.seen
+    asked = None if driver.handed_over else seen.question if seen else driver.open_question
+    said = [reply.response.removeprefix("utter_") for reply in turn.last_replies]
+    asked = None if "send_photo" in said else asked  # a yes to that says nothing of the upload
+    recent = {answer.step for answer in driver.answers if answer.time == driver.last_turn_at}
+    with_photo = {photo.step for photo in driver.photos[-1:] if "photo_filed" in said}
+    steps = tuple(
+        StepInView(s.id, s.name, turn.question_about(s), driver.is_done(s), s.id in recent, s.id in with_photo)
+        for s in standing.steps_to_report(turn)
+    )
+    question = next((step.question for step in steps if step.id == asked), "")
+    return Context(
+        today,
+        asked if question or asked in turn.OWN_QUESTIONS else None,
+        turn.wording(_OFFERS[asked]) if asked in _OFFERS else question,
+        steps,
+        tuple(dict.fromkeys(cue for start, cue in _CUES.items() if any(name.startswith(start) for name in said))),
+        next((name for name in reversed(said) if name.startswith("faq_")), None),
+        len(turn.message.photos),
+        driver.city,
+        staff_text,
+    )

@@ -1,0 +1,87 @@
+"""Which common question a driver asks, and whether a yes or a no answers it."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from firsttrip.project.project import Project
+from firsttrip.project.settings import Step
+from firsttrip.understanding import mentions
+from firsttrip.understanding.classifier import IntentClassifier
+from firsttrip.understanding.context import Context
+from firsttrip.understanding.facts import Question
+from firsttrip.yesno import AnswerInterpreter, QuestionDetector
+
+_ON_TOPIC, _OFF_TOPIC = 10, 0.3  # how much likelier an entry is when the question is about its step, or another
+_WITH_STEP = 0.7  # the weight of the reading beside that step's name
+_IS_AN_EXAMPLE = 0.97  # so alike that context does not matter
+_IS_CLEAR, _IF_CLEAR = 0.75, 0.6  # a reading that clear needs only this share of the likeness
+_POINTS_BACK = re.compile(r"(?:\w+ )?(?:same|(?:what|how) a?bout|and for)\b", re.I)
+_SURE_LEAD, _SURE_OF_NUMBERS = 0.95, 0.98
+# A yes or no could mislead here: "can't I?" and "A or B?" have no clear yes.
+_NO_LEAD = re.compile(r"\b(?:not|no|never|without|or|\w+n['’]t|cant|dont|wont|isnt|doesnt|arent)\b", re.I)
+
+
+@dataclass(frozen=True)
+class QuestionReader:
+    """An entry counts when its probability reaches `threshold` and an example of it is at least `likeness` alike."""
+
+    project: Project
+    classifier: IntentClassifier
+    interpreter: AnswerInterpreter
+    detector: QuestionDetector
+    threshold: float = 0.5
+    likeness: float = 0.5
+
+    def read(self, words: str, whole: str, topics: list[Step], follows_up: bool, context: Context) -> Question:
+        """`topics` are the steps that the reader took it to be about. `context.city` is where they will work."""
+        named = mentions.cities_in(words, self.project.settings)
+        city = next((key for key in named if key != context.city), context.city)
+        faq, confidence = self._entry(words, whole, topics)
+        points_back = _POINTS_BACK.match(words)
+        if follows_up and context.last_faq and (named or not faq or points_back):
+            return Question(confidence, words, context.last_faq, city)
+        return Question(confidence, words, faq, city, faq and self._lead(words, faq, city))
+
+    def _entry(self, words: str, whole: str, topics: list[Step]) -> tuple[str | None, float]:
+        """The question alone, beside its step's name, and in its message: "Mine is from Ohio. Can I use it?"."""
+        alone = self.classifier.guess(words)
+        is_general = alone.intent.startswith("faq_") and not self._is_a_steps(alone.intent)
+        if is_general and alone.confidence >= _IS_CLEAR and alone.likeness >= _IS_AN_EXAMPLE:
+            return alone.intent, alone.confidence
+        readings = [(words, 1.0), *((f"{words} {step.name}", _WITH_STEP) for step in topics[:1])]
+        readings += [(whole, 1.0)] if whole != words else []
+        entries = [
+            intent for intent in self.classifier.intents if intent.startswith("faq_") or intent == "out_of_scope"
+        ]
+        if not entries:
+            return None, 0.0
+        guesses = [self.classifier.guess(text).probabilities for text, _ in readings]
+        logs = np.log([[guess[entry] + 1e-6 for entry in entries] for guess in guesses])
+        odds = np.exp(np.average(logs, axis=0, weights=[weight for _, weight in readings]))
+        odds *= [self._fit(entry, topics) for entry in entries]
+        best, confidence = entries[odds.argmax()], float(odds.max() / odds.sum())
+        likeness = max(self.classifier.likeness(text, best) for text, _ in readings)
+        is_familiar = likeness >= self.likeness * (_IF_CLEAR if confidence >= _IS_CLEAR else 1)
+        return best if best.startswith("faq_") and confidence >= self.threshold and is_familiar else None, confidence
+
+    def _fit(self, entry: str, topics: list[Step]) -> float:
+        """By the steps' own lists of questions, where the operator gave any."""
+        if any(entry in step.questions for step in topics):
+            return _ON_TOPIC
+        return _OFF_TOPIC if self._is_a_steps(entry) and any(step.questions for step in topics) else 1
+
+    def _is_a_steps(self, entry: str) -> bool:
+        return any(entry in step.questions for step in self.project.settings.steps)
+
+    def _lead(self, words: str, faq: str, city: str | None) -> str | None:
+        """Opposite questions share one answer, so the answer is read. One for another city leads with nothing."""
+        if _NO_LEAD.search(words) or not self.detector.detect(words).yes_no_question:
+            return None
+        answer = self.project.wording(faq, city)
+        if "{" in answer or set(mentions.cities_in(answer, self.project.settings)) - {city}:
+            return None
+        reading = self.interpreter.interpret(words, answer)
+        needed = _SURE_OF_NUMBERS if re.search(r"\d", words) else _SURE_LEAD
+        return reading.label if reading.label != "middle" and reading.probabilities[reading.label] >= needed else None
