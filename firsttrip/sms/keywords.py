@@ -46,8 +46,8 @@ def meaning(text: str, company: str = "", ours: Iterable[str] = ()) -> str | Non
     return "start" if bare in ("start", "unstop") else None
 
 
-def stops(text: str, company: str = "") -> bool:
-    return meaning(text, company) in ("stop", "stop in words")
+def stops(text: str) -> bool:
+    return meaning(text) in ("stop", "stop in words")
 
 
 def without_quotations(text: str, ours: Iterable[str]) -> str:

@@ -14,12 +14,16 @@ def cities_in(text: str, settings: Settings) -> list[str]:
 
 def place_of(text: str, step: Step) -> int | None:
     """The number of the first word that names the step."""
-    return _place(text, [step.name, *step.name.split()[-1:], *step.mentions])
+    return _place(text, _names(step))
 
 
 def is_name_of(text: str, step: Step) -> bool:
-    names = [step.name, *step.name.split()[-1:], *step.mentions]
-    return any(_is_like(words, plain(name).split()) for name in names if (words := plain(text).split()) and plain(name))
+    words = plain(text).split()
+    return bool(words) and any(_is_like(words, plain(name).split()) for name in _names(step) if plain(name))
+
+
+def _names(step: Step) -> list[str]:
+    return [step.name, *step.name.split()[-1:], *step.mentions]
 
 
 def _place(text: str, names: Iterable[str]) -> int | None:
