@@ -23,6 +23,7 @@ TEACHER = "cross-encoder/nli-deberta-v3-base"
 
 _VOCABULARY = 40_000
 _SMOOTHING = 0.03
+_MOST_REPLAYED = 1500  # from each source, in each epoch
 _TEACHER_TEMPERATURE = 1.5
 
 
@@ -88,16 +89,24 @@ def train(corpora: Path, output: Path, encoder: str = STUDENT, teacher: str | No
 def top_up(corpora: Path, base: Path, added: Sequence[Pair], output: Path) -> None:
     """Teach a saved interpreter some new pairs in minutes. Old ones are replayed, so that it does not forget them."""
     chance, model, splits = random.Random(0), Transformer.restore(base), circa.read(corpora)
-    kept_out = {pair.plain for pair in (*splits.test, *held_out("dev"), *held_out("test"))}
+    held = [pair for split in ("dev", "test", "stories_dev", "stories_test") for pair in held_out(split)]
+    kept_out = {pair.plain for pair in (*splits.test, *held)}
     new = [pair for pair in added if pair.plain not in kept_out]
-    old = [written_for_training(), splits.train, list(augmenting.thresholds(len(new) // 3, chance))]
-    replayed = [pair for pairs in old for pair in chance.sample(pairs, min(len(pairs), 2 * len(new)))]
-    # Each long answer also stands under a question that it was not written for, where it answers nothing.
-    questions = [pair.question for pair in replayed]
-    replayed += [Pair(chance.choice(questions), pair.answer, "middle") for pair in new if len(pair.answer.split()) > 20]
-    texts, targets = _labelled(model, 2 * new + [pair for pair in replayed if pair.plain not in kept_out])
-    schedule = Schedule([np.arange(len(texts))], 4e-5)
-    model.fit(model.examples(texts, targets), schedule, frozen_layers=model.config.num_hidden_layers // 2).save(output)
+    share = min(2 * len(new), _MOST_REPLAYED)
+    old = [written_for_training(), splits.train, list(augmenting.thresholds(share // 6, chance))]
+    epochs, pairs = [], list[Pair]()
+    for _ in range(2):
+        replayed = [pair for each in old for pair in chance.sample(each, min(len(each), share))]
+        # A few long answers also stand under another's question, so that no question gives its label away.
+        stories = [pair for pair in new if len(pair.answer.split()) > 20]
+        replayed += [
+            Pair(chance.choice(new).question, pair.answer, "middle") for pair in stories if chance.random() < 0.04
+        ]
+        epoch = new + [pair for pair in replayed if pair.plain not in kept_out]
+        epochs.append(np.arange(len(pairs), len(pairs) + len(epoch)))
+        pairs += epoch
+    examples = model.examples(*_labelled(model, pairs))
+    model.fit(examples, Schedule(epochs, 6e-5), frozen_layers=model.config.num_hidden_layers // 3).save(output)
     calibrate(output, held_out("dev"), no_bolder_than=base)
 
 

@@ -34,7 +34,7 @@ def held_out(split: str) -> list[Pair]:
 
 def written_for_training(only: Collection[str] = ()) -> list[Pair]:
     """The project's training pairs, less any that a held-out set happens to hold too."""
-    taken = {pair.plain for split in ("dev", "test", "stories_test") for pair in held_out(split)}
+    taken = {pair.plain for split in ("dev", "test", "stories_dev", "stories_test") for pair in held_out(split)}
     files = sorted((paths.DATA / "answers" / "train").glob("*.tsv"))
     files = [file for file in files if file.stem in only or not only]
     return [pair for file in files for pair in read_pairs(file) if pair.plain not in taken]

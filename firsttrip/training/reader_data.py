@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from firsttrip import paths
+from firsttrip.files.tables import read_table
 from firsttrip.text.plain import plain
 from firsttrip.training import augmenting, intents
 from firsttrip.training.corpora import circa, persuasion, requests, star, twitter_yn
@@ -24,9 +25,12 @@ _SOUNDS_RELEVANT = re.compile(
 )
 _MIGHT_ANSWER = re.compile(r"(?:yes|yeah?|yep|no|nope|not|sure|ok|okay|i (?:did|have|do|am|will|would|dont|agree))\b")
 _RARE_ACTS = {"person", "opt_out", "give_up", "withdraw", "help", "repeat", "retract", "follow_up", "later"}
-_PAIR_FILES = ("core_steps", "eligibility_and_history", "vehicle_and_documents", "hard_cases", "unrelated", "stories")
+_PAIR_FILES = (
+    *("core_steps", "eligibility_and_history", "vehicle_and_documents", "hard_cases", "unrelated"),
+    *("stories", "stories_work", "stories_inferred"),
+)
 _LEAVE_IT_OPEN = ("uninformative", "condition", "intricate")
-_LOOK_ALIKE_REPEATS = 8  # the few turns that lie closest to a boundary stand in every epoch, however short
+_LOOK_ALIKE_REPEATS = 4  # the few turns that lie closest to a boundary stand in every epoch, however short
 _COURTESIES = ("greet", "thanks", "goodbye")
 
 
@@ -51,6 +55,8 @@ class Sampler:
         examples = zip(*intents.read_examples(paths.DATA), strict=True)
         self._intents = [(text, intent) for text, intent in examples if _is_new(text, held_out)]
         self._human = _answering_nothing(corpora) if corpora else []
+        strays = (row for file in sorted((TURNS / "strays").glob("*.tsv")) for row in read_table(file, ["message"]))
+        self._strays = [row["message"] for row in strays if _is_new(row["message"], held_out)]
 
     def epoch(self, share: float, all_steps: float) -> list[Example]:
         """`share` of the written turns, and the rest in proportion. `all_steps` of them show their whole flow."""
@@ -58,16 +64,16 @@ class Sampler:
         written = chance.sample(self.written, round(share * len(self.written)))
         tenth = len(written) // 10
         relevant = [text for text in self._human if _SOUNDS_RELEVANT.search(text.lower())]
-        human = [
-            text for pool in (self._human, relevant) for text in chance.sample(pool, min(len(pool), 2 * tenth // 3))
-        ]
+        nothing = [text for pool in (self._human, relevant) for text in chance.sample(pool, min(len(pool), tenth // 2))]
+        nothing += chance.sample(self._strays, round(share * len(self._strays)))
         written += self._look_alikes * _LOOK_ALIKE_REPEATS
         rare = [turn for turn in written if not _RARE_ACTS.isdisjoint(turn.facts) or "skip:" in " ".join(turn.facts)]
-        turns = [*map(self._varied, written + rare), *self._joined(tenth // 2), *self._from_intents(tenth)]
+        turns = [*map(self._varied, written + rare[::2]), *self._joined(tenth), *self._from_intents(2 * tenth // 3)]
+        turns += self._with_strays(tenth // 4)
         return [
             *(Example(turn, self._context(turn, all_steps)) for turn in turns),
-            *(Example(turn := self._anywhere(text), self._context(turn, all_steps), whole=False) for text in human),
-            *self._from_pairs(3 * tenth // 2),
+            *(Example(turn := self._anywhere(text), self._context(turn, all_steps), whole=False) for text in nothing),
+            *self._from_pairs(tenth),
         ]
 
     def _varied(self, turn: LabelledTurn) -> LabelledTurn:
@@ -89,6 +95,14 @@ class Sampler:
             if seconds and not first.photos and not {*first.facts} & {*_COURTESIES}:
                 second, link = self._chance.choice(seconds), self._chance.choice([". ", ", ", " and ", " also ", " "])
                 yield replace(first, marked=first.marked + link + second.marked, facts=first.facts + second.facts)
+
+    def _with_strays(self, count: int) -> Iterator[LabelledTurn]:
+        """News of a step still counts beside talk of something else."""
+        news = [turn for turn in self.written if _stands_alone(turn) and len(turn.text) < 90 and not turn.photos]
+        strays = [text for text in self._strays if "?" not in text and len(text) < 90]
+        for turn in self._chance.sample(news, min(count, len(news))):
+            parts = self._chance.sample([turn.marked, self._chance.choice(strays).rstrip(".!")], 2)
+            yield replace(turn, marked=". ".join(parts))
 
     def _from_intents(self, count: int) -> Iterator[LabelledTurn]:
         usable = [each for each in self._intents if each[1] in _ACT_OF_INTENT or each[1].startswith("faq_")]
