@@ -117,6 +117,9 @@ responses:
     - text: "Would you like a person on our team to help?"
   utter_person_requested:
     - text: "I have flagged this conversation for a person on our team. You can also reach them at {support_url}, or text me to go on with sign-up."
+  utter_person_flagged:
+    - text: "I have flagged this for a person on our team, and we can go on meanwhile."
+      metadata: {news: neutral}
   utter_cannot_help:
     - text: "I can't help with that. You can ask me about signing up to drive, or ask for a person."
       metadata: {news: bad}
@@ -180,7 +183,16 @@ responses:
 
   # SMS, photos, and speaking first
   utter_sms_notice:
-    - text: "Automated text from {company}. Reply STOP to opt out."
+    - text: "Automated text from {company}. Reply STOP to opt out. Reply HELP for help. Msg & data rates may apply."
+      metadata: {reword: false}
+  utter_sms_help:
+    - text: "These texts from {company} are about your sign-up. For help, ask me for a person. Reply STOP to opt out. Msg & data rates may apply."
+      metadata: {reword: false}
+  utter_private_number:
+    - text: "Please don't text card, bank or social security numbers. I hid that one, and did not keep it."
+      metadata: {reword: false}
+  utter_disclose_again:
+    - text: "An earlier text did not reach you, so here it is again."
       metadata: {reword: false}
   utter_opted_out:
     - text: "You will get no more texts from {company}. Text START to our number to get them again."

@@ -5,13 +5,17 @@ social:
   positivity: 0.15
 
 sms:
-  per_second: 1  # about 1 from a long code, 3 toll-free, 10 to 100 from a short code
+  per_second: 1  # segments: about 1 from a long code, 3 toll-free, 10 to 100 from a short code
+  countries: [US, CA, PR]  # numbers from anywhere else are not texted
+  gather_seconds: 3  # texts that follow each other this closely are one message
   reading_seconds: 0  # with real drivers, about 4: a text that comes sooner after a question cannot be its answer
   quiet_hours: {start: 21, end: 8}
   nudge_after_hours: [24, 72]
 
 web:
   embed_origins: []  # sites that may show the chat page in a frame, such as https://www.example.com
+
+# erase_after_days: 365  # messages and photos
 
 # An A/B test of levels. See docs/experiments.md.
 # experiment:

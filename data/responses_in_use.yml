@@ -101,6 +101,10 @@ stories:
       - action: utter_faq_deadline
       - action: utter_faq_bot
       - action: utter_sms_notice
+      - action: utter_sms_help
+      - action: utter_person_flagged
+      - action: utter_private_number
+      - action: utter_disclose_again
       - action: utter_opted_out
       - action: utter_how_to_stop
       - action: utter_nudge

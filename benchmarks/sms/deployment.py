@@ -2,11 +2,13 @@
 
 import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,13 +68,33 @@ class Deployment(ExitStack):
     def kill(self, name: str) -> None:
         os.kill(self.pids()[name], signal.SIGKILL)
 
+    @contextmanager
+    def full_disk(self) -> Iterator[None]:
+        """No process of ours can write to a file meanwhile."""
+        pids, unlimited = self.pids().values(), resource.RLIM_INFINITY
+
+        def limit_files_to(size: int) -> None:
+            for pid in pids:
+                with suppress(ProcessLookupError):
+                    resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, unlimited))
+
+        limit_files_to(0)
+        try:
+            yield
+        finally:
+            limit_files_to(unlimited)
+
+    def health(self) -> tuple[int, Any]:
+        status, body = request(f"{self.url}/health")
+        return status, json.loads(body)
+
     def api(self, path: str, body: object = None, token: str = API_TOKEN) -> tuple[int, Any]:
         data = None if body is None else json.dumps(body).encode()
         status, answer = request(f"{self.url}/api{path}", data, {"Authorization": f"Bearer {token}"})
         return status, json.loads(answer)
 
     def sql(self, statement: str, **values: object) -> list[Any]:
-        with self.store.transaction() as connection:
+        with self.store.reading() if statement.startswith("SELECT") else self.store.transaction() as connection:
             result = connection.execute(text(statement), values)
             return result.all() if result.returns_rows else []
 
@@ -82,6 +104,6 @@ def _copy_project(folder: Path, changes: dict[str, Any], sms: dict[str, Any]) ->
     for file in paths.PROJECT.glob("*.yml"):
         shutil.copy(file, folder)
     settings = read_yaml(folder / "settings.yml") | changes
-    settings["sms"] |= {"per_second": 100, "quiet_hours": None, "settle_after_seconds": 2, **sms}
+    settings["sms"] |= {"per_second": 100, "quiet_hours": None, "settle_after_seconds": 2, "gather_seconds": 0, **sms}
     (folder / "settings.yml").write_text(json.dumps(settings))
     return folder

@@ -1,6 +1,6 @@
-"""Simulated drivers onboard while Twilio fails and every process is killed.
+"""Simulated drivers onboard while Twilio and the account fail, the disk fills, and every process is killed.
 
-python -m benchmarks.sms.faults [--postgres] [--drivers 200]
+python -m benchmarks.sms.faults [--postgres] [--drivers 1750]
 """
 
 import argparse
@@ -21,20 +21,30 @@ from firsttrip import paths
 
 _TWILIO_LIMIT = 15  # seconds
 _FAULTS = [429] * 5 + [500] * 2 + ["500 after sending"] * 2 + [None] * 91
+_ACCOUNT_FAULTS = {"the account, at each send": 21611, "the account, in each report": 30034}
+_AT_ONCE, _OUTAGE = 200, 10  # drivers, and seconds
 
 
-def kill_everything_once(deployment: Deployment, postgres: bool, messages: int) -> None:
-    victims = [*deployment.pids(), *(["postgres"] if postgres else [])]
+def break_everything_once(deployment: Deployment, postgres: bool, messages: int) -> None:
+    twilio = deployment.twilio
+    victims = [*deployment.pids(), *(["postgres"] if postgres else []), "the disk", *_ACCOUNT_FAULTS]
     for number, name in enumerate(victims, 1):
         due = messages * number / (len(victims) + 1)
-        deadline = time.monotonic() + 600
-        while len(deployment.twilio.messages) < due and time.monotonic() < deadline:
+        deadline = time.monotonic() + 1800
+        while len(twilio.messages) < due and time.monotonic() < deadline:
             time.sleep(0.1)
-        print(f"Killing {name} after {len(deployment.twilio.messages)} texts.", file=sys.stderr)
+        print(f"Breaking {name} after {len(twilio.messages)} texts.", file=sys.stderr)
         if name == "postgres":
             deployment.postgres.kill()
-            time.sleep(8)
+            time.sleep(_OUTAGE)
             deployment.postgres.start()
+        elif name == "the disk":
+            with deployment.full_disk():
+                time.sleep(_OUTAGE)
+        elif name in _ACCOUNT_FAULTS:
+            usual, twilio.fault = twilio.fault, lambda _, code=_ACCOUNT_FAULTS[name]: code  # type: ignore[misc]
+            time.sleep(_OUTAGE)
+            twilio.fault = usual
         else:
             deployment.kill(name)
 
@@ -46,7 +56,7 @@ def count_faults(deployment: Deployment, drivers: list[SimulatedDriver]) -> dict
     ids = dict(deployment.sql("SELECT phone, driver_id FROM contacts"))
     faults = {
         "Texts lost": sum(m["direction"] == "inbound" and stored[m["sid"]] != 1 for m in twilio.messages),
-        "Replies sent twice": sum(m["direction"] != "inbound" and m["sid"] not in accounted for m in twilio.messages),
+        "Replies sent twice": sum(m.get("arrives", False) and m["sid"] not in accounted for m in twilio.messages),
         "Drivers left without a reply": sum(driver.stuck for driver in drivers),
         "Drivers whose record differs from what they meant": 0,
         "Sends started after an opt-out, beyond its confirmation": 0,
@@ -71,22 +81,22 @@ def count_faults(deployment: Deployment, drivers: list[SimulatedDriver]) -> dict
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postgres", action="store_true", help="PostgreSQL, Redis and two replicas")
-    parser.add_argument("--drivers", type=int, default=200)
+    parser.add_argument("--drivers", type=int, default=1750, help="each sends between 11 and 12 texts")
     options, models = parser.parse_args(), paths.home() / "rasa-models"
     with (
         tempfile.TemporaryDirectory() as folder,
-        Deployment(Path(folder), models, options.postgres, catch_up_seconds=20) as deployment,
+        Deployment(Path(folder), models, options.postgres, catch_up_seconds=20, gather_seconds=3) as deployment,
     ):
         deployment.start()
         twilio, chance, started = deployment.twilio, random.Random(0), time.monotonic()
         twilio.fault = lambda _: chance.choice(_FAULTS)
         drivers = [SimulatedDriver(twilio, f"+1512{2000000 + n}", random.Random(n)) for n in range(options.drivers)]
-        with ThreadPoolExecutor(len(drivers)) as pool:
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
             runs = []
             for driver in drivers:
                 runs.append(pool.submit(driver.run))
-                time.sleep(0.05)
-            kill_everything_once(deployment, options.postgres, 18 * len(drivers))
+                time.sleep(0.05 * (len(runs) < _AT_ONCE))
+            break_everything_once(deployment, options.postgres, 20 * len(drivers))
             for run in runs:
                 run.result()
         time.sleep(25)  # one more catch-up
@@ -97,7 +107,7 @@ def main() -> None:
             "Texts from simulated drivers": sum(message["direction"] == "inbound" for message in twilio.messages),
             "Webhooks repeated": sum(driver.repeated for driver in drivers),
             "Webhooks that found no gateway": sum(driver.unreachable for driver in drivers),
-            "Replies": sum(message["direction"] != "inbound" for message in twilio.messages),
+            "Replies": sum(message.get("arrives", False) for message in twilio.messages),
             "Attempts to send": len(twilio.attempts),
             "Opt-outs": sum(driver.opt_out is not None for driver in drivers),
             "Acknowledgement p99, as a share of Twilio's limit": f"{p99 / _TWILIO_LIMIT:.3f}",

@@ -30,6 +30,7 @@ _YES = {
 }
 _DONE, _NOT_DONE = ["yes", "did that yesterday", "yep all done"], ["not yet", "will do it tomorrow"]
 _PATIENCE = 600  # seconds
+_MOST_TEXTS = 40
 
 
 @dataclass
@@ -48,17 +49,22 @@ class SimulatedDriver:
         """Go through onboarding. One in ten opts out part of the way, and some follow an answer with a second yes."""
         leaves_after = self.chance.randint(3, 9) if self.chance.random() < 0.1 else None
         self._text("hi")
-        for read in range(1, 40):
+        read, answered = 0, []
+        while read < _MOST_TEXTS:
             try:
-                reply = wait_for(partial(self._unread, read - 1), _PATIENCE)[0]
+                reply, read = wait_for(partial(self._unread, read), _PATIENCE, 0.5)[0], read + 1
             except TimeoutError:
                 self.stuck = True
                 return
-            if not (step := next((step for end, step in _ENDINGS.items() if reply["body"].endswith(end)), None)):
+            step = next((step for end, step in _ENDINGS.items() if reply["body"].endswith(end)), None)
+            if not step and "experience" in answered and "consent" not in answered:
+                continue  # the disclosure and its question are still to come
+            if not step:
                 return
             time.sleep(self.chance.uniform(1.5, 3))
             self._answer(step)
-            if read == leaves_after:  # while the reply to that answer is on its way
+            answered.append(step)
+            if len(answered) == leaves_after:  # while the reply to that answer is on its way
                 self.opt_out = self._text(self.chance.choice(["STOP", "please stop texting me"]))
                 return
 

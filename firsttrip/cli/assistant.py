@@ -53,6 +53,24 @@ def serve(
     supervisor.serve(Project.load(), host, port, replicas)
 
 
+def doctor() -> None:
+    """Try the settings, the stores, the disk, Twilio and the public address, and say what is wrong."""
+    from firsttrip.project.project import Project
+    from firsttrip.runtime.doctor import examine
+    from firsttrip.runtime.locks import redis_settings
+    from firsttrip.sms.account import Account, public_url
+    from firsttrip.store.database import database_url
+
+    for check_spelling in (Project.load, database_url, redis_settings, public_url):
+        check_spelling()
+    account, problems = Account.from_environment(), 0
+    print("Settings: ok" if account else "Settings: ok, with SMS off")
+    for finding in examine(account):
+        print(f"{finding.subject}: {finding.problem or 'ok'}", flush=True)
+        problems += bool(finding.problem)
+    sys.exit(1 if problems else 0)
+
+
 def nlg(
     port: Annotated[int, typer.Option(min=1, max=65535)] = 5056,
     host: str = "127.0.0.1",

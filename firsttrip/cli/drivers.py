@@ -3,46 +3,23 @@
 import csv
 import json
 import sys
-from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from firsttrip.cli import imports
+from firsttrip.clock import iso
 from firsttrip.errors import InputError
-from firsttrip.files.progress import console
-from firsttrip.files.tables import as_text_cell, read_table
+from firsttrip.files.tables import as_text_cell
 
 app = typer.Typer(help="Enrol, export and erase drivers.", no_args_is_help=True)
 
-
-@app.command("import")
-def import_drivers(file: Annotated[Path, typer.Argument(help="Columns: phone, and optionally name and city.")]) -> None:
-    """Enrol drivers, and print what became of each row. It is safe to repeat."""
-    from pydantic import ValidationError
-
-    from firsttrip.desk.company import Enrolment, enrol
-    from firsttrip.project.project import Project
-    from firsttrip.store.database import Store
-
-    rows, settings, store = read_table(file, ["phone"], ["name", "city"]), Project.load().settings, Store()
-    results: Counter[str] = Counter()
-    for row in rows:
-        if not any(cell.strip() for cell in row.cells.values()):
-            continue
-        try:
-            enrolment = Enrolment(phone=row["phone"], name=row["name"].strip() or None, city=row["city"])
-            with store.transaction() as connection:
-                report = vars(enrol(connection, settings, enrolment, at_once=False))
-        except (InputError, ValidationError) as error:
-            report = {"driver_id": None, "result": "refused", "cause": " ".join(str(error).split())}
-        results[report["result"]] += 1
-        print(json.dumps({"row": row.place, "phone": row["phone"], **report}))
-    console.print(", ".join(f"{count} {result}" for result, count in results.items()) or "The file has no rows.")
-    if results["enrolled"]:
-        console.print("`firsttrip serve` sends the first texts, outside each driver's quiet hours.")
-    sys.exit(1 if results["refused"] else 0)
+app.command("import")(imports.import_drivers)
+for command in (imports.imports, imports.pause, imports.resume, imports.cancel):
+    app.command()(command)
 
 
 @app.command()
@@ -56,18 +33,20 @@ def export(
     suffix = file.suffix.lower() if file else ".csv"
     if suffix not in (".csv", ".tsv", ".jsonl"):
         raise InputError(f"{file} must end in .csv, .tsv or .jsonl.")
-    with Store().transaction() as connection:
-        rows = list(conversation_log(connection))  # a slow reader must not hold the database
-    with file.open("w", newline="", encoding="utf-8") if file else nullcontext(sys.stdout) as output:
+    with (
+        Store().reading() as connection,
+        file.open("w", newline="", encoding="utf-8") if file else nullcontext(sys.stdout) as output,
+    ):
+        rows = conversation_log(connection)
         if suffix == ".jsonl":
             output.writelines(json.dumps(row) + "\n" for row in rows)
         else:
             cells = ([as_text_cell(cell) for cell in row.values()] for row in rows)
-            csv.writer(output, delimiter="\t" if suffix == ".tsv" else ",").writerows([LOG_COLUMNS, *cells])
+            csv.writer(output, delimiter="\t" if suffix == ".tsv" else ",").writerows(chain([LOG_COLUMNS], cells))
 
 
 @app.command()
-def forget(driver: Annotated[str, typer.Argument(help="A phone number or a driver's id.")]) -> None:
+def forget(driver: Annotated[str, typer.Argument(help="A phone number, another sender, or a driver's id.")]) -> None:
     """Erase a person from every table and file, except what is needed to honour their opt-out."""
     from firsttrip.desk import erasure
     from firsttrip.project.project import Project
@@ -84,7 +63,35 @@ def problems() -> None:
     from firsttrip.store import queue
     from firsttrip.store.database import Store
 
-    with Store().transaction() as connection:
+    with Store().reading() as connection:
         found = queue.problems(connection, Project.load().settings)
     for problem in found:
         print(json.dumps(vars(problem)))
+
+
+@app.command()
+def resend() -> None:
+    """Queue every failed text again, unless its driver has had a later one, has opted out or cannot get texts."""
+    from firsttrip.sms import failures, outcomes
+    from firsttrip.store import outbox
+    from firsttrip.store.database import Store
+
+    store, count = Store(), 0
+    with store.reading() as connection:
+        failed = outbox.failed_last_texts(connection)
+    for text in (text for text in failed if failures.of(text.error or "").passes):
+        with suppress(InputError), store.transaction() as connection:
+            outcomes.resend(connection, text)
+            count += 1
+    print(f"Queued {count:,} of {len(failed):,} failed texts again.")
+
+
+@app.command()
+def strangers(most: Annotated[int, typer.Option(min=1)] = 100) -> None:
+    """Print the latest texts from short codes, named senders and countries that are not texted."""
+    from firsttrip.store import strangers as table
+    from firsttrip.store.database import Store
+
+    with Store().reading() as connection:
+        for text in table.latest(connection, most):
+            print(json.dumps(vars(text) | {"time": iso(text.time)}))

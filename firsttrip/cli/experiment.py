@@ -86,7 +86,8 @@ def simulate(
     from firsttrip.project.project import Project
     from firsttrip.store.database import Store
 
-    _simulated_database().unlink(missing_ok=True)
+    for file in paths.home().glob(f"{_simulated_database().name}*"):  # with its write-ahead log
+        file.unlink()
     with console.status("Simulating"):
         simulation.simulate(Store(f"sqlite:///{_simulated_database()}"), Project.load(), drivers, days, lift, seed)
     console.print(

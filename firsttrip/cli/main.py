@@ -1,5 +1,6 @@
 """The `firsttrip` command. Each command imports what it needs when it runs, so that all of them start quickly."""
 
+import errno
 import io
 import os
 import sys
@@ -23,7 +24,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (assistant.shell, assistant.serve, assistant.nlg, scaffold.init, assistant.preview):
+for command in (assistant.shell, assistant.serve, assistant.doctor, assistant.nlg, scaffold.init, assistant.preview):
     app.command()(command)
 for row_command in (rows.detect, rows.interpret, rows.score, rows.reply, train.adapt):
     app.command()(row_command)
@@ -51,4 +52,11 @@ def main() -> None:
         sys.exit(2)
     except OSError as error:
         console.print(f"Error: {error}")
-        sys.exit(1)
+        sys.exit(2 if error.errno in (errno.EROFS, errno.EACCES, errno.ENOSPC) else 1)
+    except Exception as error:
+        from firsttrip.store import DATABASE_DOWN  # only now, since it is slow to load
+
+        if not isinstance(error, DATABASE_DOWN):
+            raise
+        console.print(f"Error: Cannot use the database: {str(error.orig).strip()}")  # type: ignore[attr-defined]
+        sys.exit(2)

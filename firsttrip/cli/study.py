@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from firsttrip.cli.options import CORPORA, Corpora, Encoder, Output
+from firsttrip.cli.options import CORPORA, Corpora, Encoder, Output, headings
 from firsttrip.errors import InputError
 from firsttrip.files.progress import console
 
@@ -112,14 +112,12 @@ def engagement(
     from firsttrip.studies import engagement, engagement_public
     from firsttrip.studies.engagement_variables import variables
 
-    if unclear := [given for given in column or [] if "=" not in given]:
-        raise InputError(f"--column must look like time=sent_at, not {unclear[0]!r}.")
-    if column and not log:
+    if headings(column) and not log:
         raise InputError("--column needs a log.")
     score = partial(score_texts, workers=workers, scheduler=dask)
     if log:
         with console.status(f"Reading {log}"):
-            messages = read_log(log, dict(given.split("=", 1) for given in column or []))
+            messages = read_log(log, headings(column))
         frame = variables(messages, score)
         del messages
         with console.status("Fitting"):

@@ -157,7 +157,7 @@ def adapt(
     base = model or paths.MODELS / "interpreter"
     if output.resolve() == base.resolve():
         raise InputError("The output folder is the model's own. Name another, so that the old model is kept.")
-    with Store().transaction() as connection:
+    with Store().reading() as connection:
         corrected = [Pair(each.question, each.answer, each.label) for each in turns.labels(connection)]
     if corrected:
         console.print(f"Using {len(corrected):,} readings that staff labelled at the desk.")

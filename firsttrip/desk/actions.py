@@ -8,8 +8,8 @@ from firsttrip.clock import now
 from firsttrip.desk import company
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
-from firsttrip.sms import outgoing
-from firsttrip.store import Connection, contacts, inbox, outbox
+from firsttrip.sms import outcomes, outgoing
+from firsttrip.store import Connection, contacts, inbox, outbox, subscriptions
 from firsttrip.store.drivers import changing
 from firsttrip.store.events import NUDGE
 
@@ -22,6 +22,10 @@ class StaffMessage(Note):
     """`id` is the page's own, and makes a retry harmless."""
 
     id: str = Field(regex=r"^[\w-]{1,64}$")
+
+
+class Resend(BaseModel, extra="forbid"):
+    message: int = Field(ge=0, lt=2**31)
 
 
 class Decision(company.Event):
@@ -71,13 +75,20 @@ def send(connection: Connection, project: Project, driver_id: str, message: Staf
     if inbox.find(connection, key=key):
         return
     channel = outgoing.channel_for(connection, contact)
-    if channel == "sms" and contacts.is_opted_out(connection, contact.phone):
+    if channel == "sms" and subscriptions.is_opted_out(connection, contact.phone):
         raise InputError("This driver has opted out, and cannot be texted.")
     outgoing.clear_the_way(connection, driver_id)
     inbox_id = inbox.announce(connection, driver_id, key, {"type": "staff"}, "done")
     outgoing.add(
         connection, project, driver_id, inbox_id, "staff", message.text.strip(), channel=channel, question="staff"
     )
+
+
+def resend(connection: Connection, project: Project, driver_id: str, wanted: Resend) -> str:
+    if not (found := outbox.find(connection, driver_id=driver_id, id=wanted.message)):
+        raise InputError("This driver has no such text.")
+    outcomes.resend(connection, found[0])
+    return "The text is queued again."
 
 
 def decide(connection: Connection, project: Project, driver_id: str, decision: Decision) -> None:

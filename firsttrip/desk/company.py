@@ -1,5 +1,6 @@
 """What the company's systems can do: enrol a driver, and report what happened to one. Both are safe to repeat."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,12 +9,22 @@ from pydantic import BaseModel, Field
 from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.project.settings import Settings
-from firsttrip.store import Connection, contacts, inbox
+from firsttrip.sms import addresses
+from firsttrip.store import Connection, contacts, imports, inbox, subscriptions
 from firsttrip.store.drivers import changing
 from firsttrip.store.events import REFUSALS
+from firsttrip.store.imports import Newcomer
 from firsttrip.store.record import BACKGROUND_CHECK, FIRST_TRIP
 from firsttrip.text.phones import normalise_phone
 from firsttrip.text.plain import plain
+
+_STATES = (
+    "alabama|alaska|arizona|arkansas|california|colorado|connecticut|delaware|florida|georgia|hawaii|idaho|illinois|"
+    "indiana|iowa|kansas|kentucky|louisiana|maine|maryland|massachusetts|michigan|minnesota|mississippi|missouri|"
+    "montana|nebraska|nevada|new (?:hampshire|jersey|mexico|york)|(?:north|south) (?:carolina|dakota)|ohio|oklahoma|"
+    "oregon|pennsylvania|rhode island|tennessee|texas|utah|vermont|(?:west )?virginia|washington|wisconsin|wyoming"
+)
+_STATE_AND_MORE = rf"(?: (?:[a-z]{{2}}|{_STATES}))?(?: \d{{5}}(?: \d{{4}})?)?(?: usa?)?"
 
 
 class Conflict(InputError):
@@ -51,16 +62,26 @@ class Enrolled:
     result: str
 
 
-def enrol(connection: Connection, settings: Settings, enrolment: Enrolment, at_once: bool) -> Enrolled:
-    """`at_once` is for someone who has just signed up, and so is awake."""
-    phone, city = normalise_phone(enrolment.phone, settings.sms.region), _city(settings, enrolment.city)
-    known = contacts.find(connection, phone=phone)
-    if contacts.is_opted_out(connection, phone):
+def newcomer(settings: Settings, enrolment: Enrolment) -> Newcomer:
+    phone = normalise_phone(enrolment.phone, settings.sms.region)
+    if not addresses.may_be_texted(phone, settings.sms):
+        raise InputError(f"{enrolment.phone!r} is a number in {addresses.country(phone)}, which sms.countries lacks.")
+    return Newcomer(phone, enrolment.name, _city(settings, enrolment.city))
+
+
+def enrol(connection: Connection, settings: Settings, enrolment: Enrolment) -> Enrolled:
+    """Someone who has just signed up is awake, so their first text goes at once."""
+    person = newcomer(settings, enrolment)
+    known = contacts.find(connection, phone=person.phone)
+    if subscriptions.is_opted_out(connection, person.phone):
         return Enrolled(known.driver_id if known else None, "opted out")
-    if known:
+    if known and not imports.never_texted(connection, [known.driver_id]):
         return Enrolled(known.driver_id, "already enrolled")
-    driver_id = contacts.create(connection, phone, enrolment.name, city)
-    inbox.announce(connection, driver_id, f"enrolled:{driver_id}", {"type": "enrolled", "at_once": at_once})
+    if known:
+        imports.leave_out(connection, known.driver_id)
+    driver_id = known.driver_id if known else contacts.create(connection, person.phone, person.name, person.city)
+    key = f"enrolled{' again' if known else ''}:{driver_id}"
+    inbox.announce(connection, driver_id, key, {"type": "enrolled", "at_once": True})
     return Enrolled(driver_id, "enrolled")
 
 
@@ -83,7 +104,8 @@ def _city(settings: Settings, typed: str | None) -> str | None:
     if not typed or not typed.strip():
         return None
     for key, city in settings.cities.items():
-        if plain(typed.split(",")[0]) in map(plain, (key, city.name, *city.aliases)):
+        names = "|".join(re.escape(plain(name)) for name in (key, city.name, *city.aliases))
+        if re.fullmatch(f"(?:{names}){_STATE_AND_MORE}", plain(typed.split(",")[0])):
             return key
     raise InputError(f"city must be one of {', '.join(settings.cities)}, not {typed!r}.")
 

@@ -1,22 +1,58 @@
-"""Erase a person from every table and file."""
+"""Erase a person from every table and file, and everyone's messages once they are old."""
 
+from datetime import timedelta
+
+from firsttrip.clock import now
 from firsttrip.errors import InputError
+from firsttrip.project.settings import Settings
 from firsttrip.sms.spool import Spool
-from firsttrip.store import contacts, whole_records
+from firsttrip.store import Connection, contacts, retention, strangers, subscriptions, whole_records
 from firsttrip.store.database import Store
 from firsttrip.text.phones import normalise_phone
 from firsttrip.web import uploads
 
 
 def forget(store: Store, who: str, region: str) -> None:
-    """`who` is an id or a phone number."""
-    wanted = {"driver_id": who} if store.driver(who) else {"phone": normalise_phone(who, region)}
+    """`who` is an id, a phone number, or any other sender as Twilio named it."""
+    who = who.strip()
     with store.transaction() as connection:
-        contact = contacts.find(connection, **wanted)
-        if not contact and "phone" in wanted:
+        senders = _senders(who, region)
+        contact = contacts.find(connection, driver_id=who) or _with_address(connection, senders)
+        were_strangers = [strangers.forget(connection, sender) for sender in senders]
+        driver_id = contact.driver_id if contact else who
+        if not contact and not any(were_strangers) and not store.driver(who):
             raise InputError(f"No driver has the id or number {who!r}.")
-        driver_id, phone = (contact.driver_id, contact.phone) if contact else (who, None)
-        if phone:
-            Spool().forget(phone)
-        whole_records.erase(connection, driver_id, phone)
+        for address in filter(None, [contact.phone] if contact else senders):
+            Spool().forget(address)
+        whole_records.erase(connection, driver_id, contact.phone if contact else None)
+        subscriptions.hide_forgotten(connection)
+    store.drop_erased_pages()
     uploads.forget(driver_id)
+
+
+def erase_old(store: Store, settings: Settings) -> None:
+    """One driver to a transaction, so that turns go on meanwhile."""
+    if not settings.erase_after_days:
+        return
+    before = now() - timedelta(days=settings.erase_after_days)
+    consent_steps = [step.id for step in settings.steps if step.kind == "consent"]
+    with store.reading() as connection:
+        driver_ids = retention.drivers_with_old_messages(connection, before)
+    for driver_id in driver_ids:
+        with store.transaction() as connection:
+            contacts.find(connection, driver_id=driver_id)  # locked, as in a turn
+            uploads.remove(driver_id, retention.erase_old(connection, driver_id, before, consent_steps))
+    with store.transaction() as connection:
+        retention.erase_strangers(connection, before)
+    store.drop_erased_pages()
+
+
+def _senders(who: str, region: str) -> list[str]:
+    try:
+        return [who, normalise_phone(who, region)]
+    except InputError:
+        return [who]
+
+
+def _with_address(connection: Connection, senders: list[str]) -> contacts.Contact | None:
+    return next(filter(None, (contacts.find(connection, phone=sender) for sender in senders)), None)

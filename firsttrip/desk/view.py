@@ -6,7 +6,7 @@ from typing import Any
 from firsttrip.clock import iso
 from firsttrip.experiments.assignment import treatment
 from firsttrip.project.project import Project
-from firsttrip.store import Connection, contacts, turns
+from firsttrip.store import Connection, contacts, subscriptions, turns
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.record import BACKGROUND_CHECK
 from firsttrip.web import history
@@ -21,7 +21,7 @@ def describe(connection: Connection, project: Project, driver_id: str) -> dict[s
         "name": contact.name,
         "phone": contact.phone,
         "city": settings.cities[driver.city].name if driver.city in settings.cities else None,
-        "opted_out": contacts.is_opted_out(connection, contact.phone),
+        "opted_out": subscriptions.is_opted_out(connection, contact.phone),
         "handed_over": driver.handed_over,
         "background_check": check and ("cleared" if check.accepted else "failed"),
         **asdict(treatment(driver, settings)),

@@ -29,7 +29,7 @@ class Conversation:
 
     def context(self, driver_id: str, message: Message) -> Context:
         """`message` has no facts yet."""
-        with self._store.transaction() as connection:
+        with self._store.reading() as connection:
             driver = load_driver(connection, driver_id) or Driver(driver_id, now())
             turn = self._turn(connection, message, driver)
             from_staff = outbox.find(connection, 1, driver_id=driver_id, kind="staff") if driver.handed_over else []
@@ -52,8 +52,7 @@ class Conversation:
         respond(turn, changes)
         if turn.is_answered:
             driver.last_turn_at = turn.time
-        if (stage := standing.stage(turn)) != driver.stage:
-            driver.stage, driver.stage_since = stage, turn.time
+        restage(self._project, driver)
         if turn.replies:
             assignment.join(driver, self._project.settings.experiment, turn.time)
         offer = turn.wording("offer_person") if driver.open_question == PERSON else None
@@ -68,6 +67,13 @@ class Conversation:
             opts_out=changes.opts_out,
             **vars(assignment.treatment(driver, self._project.settings)),
         )
+
+
+def restage(project: Project, driver: Driver) -> None:
+    """Move the driver in the funnel, after any change to their record."""
+    turn = Turn(project, driver, Message(""), now())
+    if (stage := standing.stage(turn)) != driver.stage:
+        driver.stage, driver.stage_since = stage, turn.time
 
 
 def _readings(turn: Turn, changes: Changes) -> list[turns.KeptReading]:

@@ -7,7 +7,7 @@ from firsttrip.dialogue import standing
 from firsttrip.dialogue.asking import ask, ask_next
 from firsttrip.dialogue.turn import Turn
 from firsttrip.project.settings import Step
-from firsttrip.store.events import REFUSALS
+from firsttrip.store.events import DISCLOSE_AGAIN, REFUSALS
 from firsttrip.understanding.context import OPT_OUT, PERSON
 
 
@@ -15,6 +15,9 @@ def announce(turn: Turn, event: Mapping[str, Any]) -> None:
     kind = event["type"]
     if kind in ("enrolled", "resumed", "nudge"):
         _prompt(turn, kind)
+        return
+    if event == DISCLOSE_AGAIN:
+        _disclose_again(turn)
         return
     step = next((step for step in turn.steps if step.id == event["step"]), None)
     if kind == "corrected":
@@ -43,6 +46,13 @@ def announce(turn: Turn, event: Mapping[str, Any]) -> None:
         following = [step for step in standing.own_steps(turn) if not turn.driver.is_done(step)]
         if kind == "approved" and following and turn.driver.city:
             turn.say(f"help_{following[0].id}")
+
+
+def _disclose_again(turn: Turn) -> None:
+    step = next((step for step in turn.steps if step.kind == "consent"), None)
+    if step and turn.driver.state(step) == "unanswered" and turn.driver.city and not standing.is_refused(turn):
+        turn.say("disclose_again")
+        ask(turn, step)
 
 
 def _say_correction(turn: Turn, step: Step | None) -> None:

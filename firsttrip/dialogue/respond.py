@@ -22,6 +22,8 @@ def respond(turn: Turn, changes: Changes) -> None:
         notices.announce(turn, message.event)
         return
     before = len(turn.replies)
+    if message.masked:
+        turn.say("private_number")
     for fact in message.all(Unreadable):
         turn.say(fact.reason)
     _acknowledge(turn, changes)
@@ -68,7 +70,11 @@ def _close(turn: Turn, changes: Changes, has_spoken: bool) -> None:
     """End in the one question that the next message will answer, or in none."""
     driver, message = turn.driver, turn.message
     more_coming = message.seen and message.seen.more_coming
-    if driver.person_requested_at == turn.time:
+    needs_person = driver.person_requested_at == turn.time
+    if needs_person and changes.noted and not message.has("give_up", "later", "complaint") and next_step(turn):
+        turn.say("person_flagged")  # one step's trouble need not hold up the others
+        ask_next(turn)
+    elif needs_person:
         turn.say("person_requested")
         turn.open(None)
     elif message.gets_texts and message.has("maybe_opt_out") and changes.asked != OPT_OUT:

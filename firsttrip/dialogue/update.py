@@ -60,6 +60,7 @@ def _take_requests(turn: Turn, changes: Changes) -> None:
     """Any reply closes an offer, so that a driver is never stuck on one."""
     driver, message = turn.driver, turn.message
     confirms = changes.asked == OPT_OUT and message.has("accept", "maybe_opt_out") and not message.has("decline")
+    confirms = confirms and not message.repeated  # as an auto-reply would
     changes.opts_out = message.gets_texts and not message.muted and (confirms or message.has("opt_out"))
     if message.has("person") or (changes.asked == PERSON and message.has("accept")):
         driver.person_requested_at = turn.time

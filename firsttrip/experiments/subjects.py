@@ -35,14 +35,14 @@ class Subjects:
 
 
 def any_begun(store: Store) -> bool:
-    with store.transaction() as connection:
+    with store.reading() as connection:
         return bool(experiments.designs(connection))
 
 
 def load(store: Store, settings: Settings, name: str | None = None) -> Subjects:
     """Of the named experiment, or the running one, or the latest. A driver counts once a message has gone out."""
     name = name or (settings.experiment.name if settings.experiment else None)
-    with store.transaction() as connection:
+    with store.reading() as connection:
         if not (design := next(iter(experiments.designs(connection, name)), None)):
             raise InputError(
                 f"No experiment {f'named {name} ' if name else ''}has begun. Declare one in settings.yml and serve, "

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from firsttrip.errors import InputError
+from firsttrip.files import twilio_log
+from firsttrip.files.table_formats import MissingColumn
 from firsttrip.files.tables import Columns, Row, read_columns
 from firsttrip.files.times import EMPTY, read_times
 
@@ -45,7 +47,12 @@ def read_log(path: Path, headings: Mapping[str, str] | None = None, optional: Se
     """`headings` gives the file's own name for a column."""
     if unknown := [name for name in headings or {} if name not in (*REQUIRED, *OPTIONAL)]:
         raise InputError(f"{unknown[0]} is not one of a log's columns: {', '.join((*REQUIRED, *OPTIONAL))}.")
-    table = read_columns(path, REQUIRED, optional, headings)
+    try:
+        table = read_columns(path, REQUIRED, optional, headings)
+    except MissingColumn as error:
+        if headings or not error.found >= twilio_log.HEADINGS:
+            raise
+        table, optional = twilio_log.read(path, error.found), ()
     if not table.lines:
         raise InputError(f"{path} has no messages under its header.")
     time_names = [name for name in table.by_name if name.endswith("time")]

@@ -17,9 +17,18 @@ MAX_CELL = 100_000
 
 _SEPARATORS = "\t,;|"
 _LINES_ABOVE_HEADER = 30
+_ANY_WORKBOOK, _MOST_PACKING = 50_000_000, 50  # bytes, and times its size
 
 Names = Sequence[str]
 Records = Iterator[tuple[int, list[str]]]
+
+
+class MissingColumn(InputError):
+    """`found` holds the names of all that could be headings."""
+
+    def __init__(self, message: str, found: Iterable[str]) -> None:
+        super().__init__(message)
+        self.found = set(found)
 
 
 def records(path: Path, required: Names, optional: Names) -> Records:
@@ -41,7 +50,10 @@ def _text(path: Path, required: Names, optional: Names) -> Records:
         with path.open(encoding="utf-8-sig") as file:
             lines = _lines(path, file)
             first = list(islice(lines, _LINES_ABOVE_HEADER))
-            if re.match(r'\s*\{\s*["}]', "".join(first)):
+            start_of_data = "".join(line for line in first if not _is_comment(line))
+            if re.match(r'\s*\[\s*(?:\{\s*["}]|\]\s*$)', start_of_data):
+                raise InputError(f"{path} is one JSON array. Save it as JSON Lines, with one object to a line.")
+            if re.match(r'\s*\{\s*["}]', start_of_data):
                 yield from _json_lines(path, chain(first, lines), required, optional)
                 return
             splits = [
@@ -66,10 +78,22 @@ def _first_record(lines: list[str], skipped: int, separator: str) -> tuple[tuple
 
 
 def _lines(path: Path, file: TextIO) -> Iterator[str]:
-    for line in file:
-        if "\0" in line:
+    for number, line in enumerate(file, 1):
+        if number == 1 and line.count("\0") > len(line) / 3:  # as UTF-16 has
             raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.")
+        if "\0" in line:
+            raise InputError(f"{path}, line {number}: a NUL character, which text cannot hold. Remove it.")
         yield line
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "//"))
+
+
+def _refuse_comment(path: Path, number: int, line: str) -> None:
+    """For a line that is no row anyway."""
+    if _is_comment(line):
+        raise InputError(f"{path}, line {number}: a comment among the rows. Remove it.")
 
 
 def _split(path: Path, lines: Iterator[str], start: int, separator: str, is_spaced: bool) -> Records:
@@ -98,7 +122,8 @@ def _find_header(path: Path, candidates: Sequence[Names], required: Names) -> in
     if set(required) in found:
         return found.index(set(required))
     missing = ", ".join(column for column in required if column not in max(found, key=len, default=()))
-    raise InputError(f"{path} has no column named {missing}. Its header must name: {', '.join(required)}.")
+    names = (column_name(cell) for cells in candidates for cell in cells)
+    raise MissingColumn(f"{path} has no column named {missing}. Its header must name: {', '.join(required)}.", names)
 
 
 def _positions(path: Path, header: Names, wanted: Names) -> list[int | None]:
@@ -120,6 +145,7 @@ def _under_header(
             continue
         widths.setdefault(len(cells) > len(header), (number, len(cells)))
         if separator and ("".join(cells[width:]).strip() or len(widths) == 2):
+            _refuse_comment(path, number, cells[0])
             number, count = widths[True] if len(widths) == 2 else (number, len(cells))
             raise InputError(
                 f"{path}, line {number}: {count} cells under {width} columns. "
@@ -128,6 +154,7 @@ def _under_header(
         if len(cells) < width:
             missing = [name for name, at in zip(required, positions, strict=False) if (at or 0) >= len(cells)]
             if missing and separator:
+                _refuse_comment(path, number, cells[0])
                 raise InputError(f"{path}, line {number}: the row ends before its {missing[0]}.")
             cells = cells + [""] * (width - len(cells))
         yield number, ["" if at is None else cells[at] for at in positions]
@@ -141,12 +168,13 @@ def _json_lines(path: Path, lines: Iterable[str], required: Names, optional: Nam
         try:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
+            _refuse_comment(path, number, line)
             raise InputError(f"{path}, line {number}: not one JSON object to a line ({error}).") from error
         if not isinstance(record, dict):
             raise InputError(f"{path}, line {number}: expected a JSON object.")
         values = {names.get(key) or names.setdefault(key, column_name(key)): value for key, value in record.items()}
         if missing := [column for column in required if column not in values]:
-            raise InputError(f"{path}, line {number}: no {', '.join(missing)}.")
+            raise MissingColumn(f"{path}, line {number}: no {', '.join(missing)}.", values)
         yield number, [_cell(path, number, column, values.get(column)) for column in (*required, *optional)]
 
 
@@ -156,6 +184,13 @@ def _workbook(path: Path, required: Names, optional: Names) -> Records:
 
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
     try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > max(_ANY_WORKBOOK, _MOST_PACKING * path.stat().st_size):
+            raise InputError(
+                f"{path} unpacks to {unpacked // 10**6:,} MB, far more than rows would. "
+                f"A cell may hold at most {MAX_CELL:,} characters."
+            )
         with closing(load_workbook(path, read_only=True, data_only=True)) as workbook:
             sheets = []
             for sheet in workbook.worksheets:
@@ -170,9 +205,9 @@ def _workbook(path: Path, required: Names, optional: Names) -> Records:
             _, first, rest = fitting[0]
             at = _find_header(path, [cells for _, cells in first], required)
             yield from _under_header(path, first[at][1], chain(first[at + 1 :], rest), required, optional, "")
-    except InputError:
+    except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
         raise
-    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
+    except Exception as error:  # damage shows as almost any error, in the archive, the XML or the reader
         raise InputError(f"{path} is not an xlsx workbook, or is damaged.") from error
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from firsttrip.errors import InputError
-from firsttrip.files.table_formats import column_name, records
+from firsttrip.files.table_formats import MissingColumn, column_name, records
 
 MAX_BYTES = 2_000_000_000
 MAX_ROWS = 20_000_000
@@ -66,13 +66,43 @@ class Columns:
 
 
 def read_columns(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), headings: Mapping[str, str] | None = None
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    headings: Mapping[str, str] | None = None,
+    synonyms: Mapping[str, Sequence[str]] | None = None,
 ) -> Columns:
     """The table under the header that names `required`, in any letter case. Empty rows are skipped.
 
-    `headings` gives the file's own name for a column, which then has to be there.
+    `headings` gives the file's own name for a column, which then has to be there. One of a required column's
+    `synonyms` serves when it is missing.
     """
-    headings = headings or {}
+    headings = dict(headings or {})
+    try:
+        return _read_columns(path, required, optional, headings)
+    except MissingColumn as error:
+        lacking = [name for name in synonyms or {} if name not in headings and name not in error.found]
+        found = {name: sorted(error.found.intersection((synonyms or {})[name])) for name in lacking}
+        for name, fitting in found.items():
+            if len(fitting) > 1:
+                raise InputError(
+                    f"{path} has both {fitting[0]} and {fitting[1]}. Choose with --column {name}=..."
+                ) from error
+        if not found or not all(found.values()):
+            raise
+    return _read_columns(path, required, optional, headings | {name: fitting[0] for name, fitting in found.items()})
+
+
+def possible_headings(path: Path) -> set[str]:
+    """The names of the cells at the top of a table, with its header among them."""
+    try:
+        _read_columns(path, ["a heading that no table has"], (), {})
+    except MissingColumn as error:
+        return error.found
+    return set()
+
+
+def _read_columns(path: Path, required: Sequence[str], optional: Sequence[str], headings: Mapping[str, str]) -> Columns:
     names = [*required, *(name for name in optional if name in headings)]
     needed = len(names)
     names += [name for name in optional if name not in headings]

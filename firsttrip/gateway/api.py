@@ -12,7 +12,7 @@ from firsttrip.desk import company
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.limits import Limit, address
 from firsttrip.project.settings import Settings
-from firsttrip.store import Connection, contacts, queue
+from firsttrip.store import Connection, contacts, queue, subscriptions
 from firsttrip.store.drivers import load_driver
 
 blueprint = Blueprint("api", url_prefix="/api")
@@ -33,9 +33,7 @@ async def authenticate(request: Request) -> None:
 @blueprint.post("/drivers")
 async def enrol(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
-    enrolled = await context.transact(
-        company.enrol, context.project.settings, read_body(request, company.Enrolment), True
-    )
+    enrolled = await context.transact(company.enrol, context.project.settings, read_body(request, company.Enrolment))
     context.wake()
     return response.json(asdict(enrolled), 201 if enrolled.result == "enrolled" else 200)
 
@@ -56,13 +54,13 @@ async def report(request: Request, driver_id: str) -> response.HTTPResponse:
 @blueprint.get("/drivers/<driver_id>")
 async def driver(request: Request, driver_id: str) -> response.HTTPResponse:
     context = request.app.ctx.context
-    return response.json(await context.transact(_describe, context.project.settings, driver_id))
+    return response.json(await context.read(_describe, context.project.settings, driver_id))
 
 
 @blueprint.get("/problems")
 async def problems(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
-    return response.json(await context.transact(queue.problems, context.project.settings))
+    return response.json(await context.read(queue.problems, context.project.settings))
 
 
 def find_contact(connection: Connection, driver_id: str) -> Any:
@@ -79,7 +77,7 @@ def _describe(connection: Connection, settings: Settings, driver_id: str) -> dic
         "phone": contact.phone,
         "name": contact.name,
         "city": found.city,
-        "opted_out": contacts.is_opted_out(connection, contact.phone),
+        "opted_out": subscriptions.is_opted_out(connection, contact.phone),
         "steps": {step.id: found.state(step) for step in settings.steps_in(found.city)},
         "photos": [{"step": photo.step, "url": photo.url} for photo in found.photos],
     }

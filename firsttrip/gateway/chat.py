@@ -38,7 +38,7 @@ async def session(request: Request) -> response.HTTPResponse:
     driver_id = uuid.uuid4().hex
     if link is not None:
         driver_id = context.tokens.subject("link", link, 60 * context.project.settings.web.link_minutes)
-        if not driver_id or not await context.transact(lambda c: contacts.find(c, driver_id=driver_id)):
+        if not driver_id or not await context.read(lambda c: contacts.find(c, driver_id=driver_id)):
             raise Unauthorized("That link has expired. Text us for a new one.")
     return response.json({"token": context.tokens.sign("chat", driver_id)}, 201)
 
@@ -49,7 +49,7 @@ async def state(request: Request) -> response.HTTPResponse:
     context, driver_id = request.app.ctx.context, _driver(request, _READS, _READS_BY_ADDRESS)
 
     async def current() -> dict[str, object]:
-        found = await context.transact(chat.state, context.project.settings, driver_id)
+        found = await context.read(chat.state, context.project.settings, driver_id)
         return found | {"version": str(zlib.crc32(json.dumps(found).encode()))}
 
     change, found = context.next_change(driver_id), await current()

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from firsttrip.project.project import Project
+from firsttrip.sms.account import public_url
 from firsttrip.social import SocialScorer
 from firsttrip.store import DATABASE_DOWN
 from firsttrip.store.database import Store
@@ -23,10 +23,10 @@ logger = logging.getLogger("firsttrip.gateway")
 class Context:
     def __init__(self, project: Project, store: Store) -> None:
         self.project, self.store = project, store
-        self.public_url = os.environ.get("FIRSTTRIP_PUBLIC_URL", "").rstrip("/")
+        self.public_url = public_url()
         self.tokens, self.scorer, self.stopping = Tokens(), SocialScorer(), False
         # Threads of its own, so that a database that hangs cannot hold up the writing of the spool.
-        self._threads = ThreadPoolExecutor(4)
+        self._threads, self._readers = ThreadPoolExecutor(4), ThreadPoolExecutor(4)
         self._converter = ThreadPoolExecutor(1)  # one photo at a time bounds their memory
         self._changes: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
         self._wakers: list[asyncio.Event] = []
@@ -40,6 +40,15 @@ class Context:
                 return work(connection, *arguments)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    async def read(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """As `transact`, for work that only reads, and so waits for no writer."""
+
+        def run() -> Result:
+            with self.store.reading() as connection:
+                return work(connection, *arguments)
+
+        return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
     async def persist(self, work: Callable[..., Result], *arguments: Any) -> Result:
         """As `transact`, but wait out a database that is down."""
@@ -66,8 +75,8 @@ class Context:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    def repeat(self, job: Callable[[], Awaitable[None]], seconds: float, on_wake: bool = False) -> None:
-        """Run `job` every so often until the gateway stops. A failure is logged once, and never ends the loop."""
+    def repeat(self, job: Callable[[], Awaitable[float | None]], seconds: float, on_wake: bool = False) -> None:
+        """Run `job` every so often until the gateway stops, or as soon as it asks. A failure is logged once."""
         waker = asyncio.Event()
         if on_wake:
             self._wakers.append(waker)
@@ -77,7 +86,7 @@ class Context:
             while not self.stopping:
                 waker.clear()
                 try:
-                    await job()
+                    pause = min(await job() or seconds, seconds)
                     failure = None
                 except Exception as error:
                     if type(error) is not failure:  # its message could hold what a driver wrote
@@ -85,9 +94,9 @@ class Context:
                     failure = type(error)
                     await asyncio.sleep(0.5)
                     continue
-                for _ in range(max(round(seconds / 0.5), 1)):
+                for _ in range(max(round(pause / 0.5), 1)):
                     with suppress(asyncio.TimeoutError):
-                        await asyncio.wait_for(waker.wait(), min(seconds, 0.5))
+                        await asyncio.wait_for(waker.wait(), min(pause, 0.5))
                     if waker.is_set() or self.stopping:
                         break
 

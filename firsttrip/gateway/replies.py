@@ -1,20 +1,23 @@
-"""Make a turn of an inbox row, and put whatever Rasa said to it in the outbox as one message."""
+"""Make a turn of an inbox row, and put whatever Rasa said to it in the outbox."""
 
-from datetime import timedelta
+from dataclasses import replace
 from typing import Any
 
 from firsttrip.clock import now
 from firsttrip.experiments.assignment import treatment
 from firsttrip.gateway.backends import RasaTurn
 from firsttrip.gateway.context import Context
-from firsttrip.sms import keywords, outgoing
-from firsttrip.sms.joining import Said, one_sms
-from firsttrip.store import Connection, contacts, inbox, outbox, seen, turns
+from firsttrip.project.settings import Settings
+from firsttrip.sms import disclosure, keywords, outgoing, parts, robots
+from firsttrip.sms.joining import Said, as_texts
+from firsttrip.sms.quiet_hours import STILL_AWAKE, next_waking_time
+from firsttrip.store import Connection, contacts, inbox, outbox, seen, subscriptions, turns
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.events import NUDGE
 from firsttrip.store.inbox import Incoming
-
-_STILL_AWAKE = timedelta(hours=1)
+from firsttrip.store.priorities import BULK
+from firsttrip.text.private_numbers import MASK
+from firsttrip.understanding.message import Seen
 
 
 def stamp(connection: Connection, context: Context, row: Incoming) -> RasaTurn | None:
@@ -23,26 +26,30 @@ def stamp(connection: Connection, context: Context, row: Incoming) -> RasaTurn |
     if _is_needless(connection, row) or not contact or not driver:
         inbox.mark(connection, row, "ignored")
         return None
-    if row.channel == "web":
-        shown = seen.on_page(connection, row.driver_id, row.time, row.last_shown)
-    else:
-        shown = seen.by_sms(connection, row.driver_id, row.time, context.project.settings.sms.reading_seconds)
+    settings, time = context.project.settings, now()
+    if row.priority == BULK and (waking := next_waking_time(settings, contact.phone or "", driver.city, time)) > time:
+        inbox.put_off(connection, row, waking)
+        return None
+    inbox.put_off(connection, row, time)  # from here on, no further part joins it
+    ours = [sent.body or "" for sent in outbox.find(connection, outgoing.QUOTABLE, driver_id=row.driver_id)]
+    text = "" if row.event else keywords.without_quotations(parts.whole_text(connection, row), ours)
+    earlier = [turn.text for turn in turns.latest(connection, row.driver_id, 2) if turn.message_id != row.key]
     may_link = row.channel == "sms" and context.public_url
     photos = [item["url"] for item in row.media if item["type"].startswith(("image/", "application/pdf"))]
-    opted_out = contacts.is_opted_out(connection, contact.phone)
+    opted_out = subscriptions.is_opted_out(connection, contact.phone)
     metadata = {
         "message_id": row.key,
-        "seen": vars(shown),
+        "seen": vars(_seen(connection, settings, row)),
         "photos": photos,
         "other_files": len(photos) < len(row.media),
         "event": row.event,
         "link": context.tokens.link(context.public_url, row.driver_id) if may_link else None,
         "gets_texts": bool(contact.phone) and not opted_out,
-        "muted": row.channel == "sms" and contacts.is_opted_out(connection, contact.phone, at=row.time),
-        "levels": treatment(driver, context.project.settings).levels or {"reword": False},
+        "muted": row.channel == "sms" and subscriptions.is_opted_out(connection, contact.phone, at=row.time),
+        "masked": MASK in text,
+        "repeated": bool(earlier) and robots.says_it_again(text, earlier[0]),
+        "levels": treatment(driver, settings).levels or {"reword": False},
     }
-    ours = [sent.body or "" for sent in outbox.find(connection, outgoing.QUOTABLE, driver_id=row.driver_id)]
-    text = "" if row.event else keywords.without_quotations(row.text or "", ours)
     onboarding_only = bool(row.event or row.media or driver.handed_over or metadata["muted"])
     return RasaTurn(
         row.driver_id, text, row.channel or outgoing.channel_for(connection, contact), metadata, onboarding_only
@@ -62,28 +69,47 @@ def finish(connection: Connection, context: Context, row: Incoming, turn: RasaTu
     if opts_out:
         outgoing.confirm_opt_out(connection, context.project, contact, row.id, row.time, turn.channel)
         return True
+    consents = outcome and any(reply.response == "utter_noted_consent" for reply in outcome.replies)
+    if consents and not seen.was_disclosed(connection, row.driver_id, row.time):  # its report came during the turn
+        disclosure.drop_unfounded_consent(connection, context.project, row.driver_id)
+        return True
     if outcome:
         columns: dict[str, Any] = {"question": outcome.open_question, "awaits_driver": outcome.awaits_driver}
         columns |= {"arm": outcome.arm, "target": outcome.levels}
         if row.event and outcome.handed_over:  # staff took over while it was on its way
             inbox.announce(connection, row.driver_id, f"{row.key}:again", row.event)
     else:  # the project's own rules answered, and the question before that still stands
-        last = outbox.find(
-            connection, 1, driver_id=row.driver_id, status=("queued", *outbox.IN_DOUBT, *outbox.WENT_OUT)
-        )
-        columns = {"question": last[0].question, "awaits_driver": last[0].awaits_driver} if last else {}
-    if said:
-        opted_out = turn.channel == "sms" and contacts.is_opted_out(connection, contact.phone)
-        text, wording = one_sms(said)
-        status = "cancelled" if opted_out or _is_needless(connection, row) else "queued"
-        columns |= {"channel": turn.channel, "status": status, "wording": wording, **vars(context.scorer.score(text))}
-        outgoing.add(connection, context.project, row.driver_id, row.id, _kind(connection, row), text, **columns)
+        columns = outgoing.standing_question(connection, row.driver_id)
+    opted_out = turn.channel == "sms" and subscriptions.is_opted_out(connection, contact.phone)
+    status, kind = "cancelled" if opted_out or _is_needless(connection, row) else "queued", _kind(connection, row)
+    columns |= {"channel": turn.channel, "status": status, "priority": row.priority}
+    for each in (texts := as_texts(said)):
+        own = {"wording": each.wording, "discloses": each.discloses, **vars(context.scorer.score(each.text))}
+        own |= {} if each is texts[-1] else {"question": None}
+        outgoing.add(connection, context.project, row.driver_id, row.id, kind, each.text, **columns | own)
     return True
 
 
+def _seen(connection: Connection, settings: Settings, row: Incoming) -> Seen:
+    """Without its disclosure, the question of consent has not been asked."""
+    if row.channel == "web":
+        shown = seen.on_page(connection, row.driver_id, row.time, row.last_shown)
+    else:
+        shown = seen.by_sms(connection, row.driver_id, row.time, settings.sms.reading_seconds)
+    asks_consent = any(step.id == shown.question and step.kind == "consent" for step in settings.steps)
+    if asks_consent and not seen.was_disclosed(connection, row.driver_id, row.time):
+        return replace(shown, question=None)
+    return shown
+
+
 def _is_needless(connection: Connection, row: Incoming) -> bool:
-    """A nudge, when the driver has written since."""
-    return row.event == NUDGE and inbox.wrote_since(connection, row.driver_id, row.time)
+    """A nudge when the driver has written since, and an import's first text when it would not be the first."""
+    if row.priority != BULK and row.event != NUDGE:
+        return False
+    texted = outbox.find(connection, 1, driver_id=row.driver_id, status=("queued", *outbox.IN_DOUBT, *outbox.WENT_OUT))
+    if row.event == NUDGE:
+        return inbox.wrote_since(connection, row.driver_id, row.time)
+    return bool(texted) or inbox.wrote_since(connection, row.driver_id, row.time)
 
 
 def _kind(connection: Connection, row: Incoming) -> str:
@@ -91,4 +117,4 @@ def _kind(connection: Connection, row: Incoming) -> str:
     if row.event == NUDGE:
         return "nudge"
     asked_for = row.text is not None or (row.event or {}).get("at_once")
-    return "reply" if asked_for or inbox.wrote_since(connection, row.driver_id, now() - _STILL_AWAKE) else "notice"
+    return "reply" if asked_for or inbox.wrote_since(connection, row.driver_id, now() - STILL_AWAKE) else "notice"

@@ -5,38 +5,52 @@ import random
 import time
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from firsttrip.clock import now
+from firsttrip.gateway.catching_up import CatchUp
 from firsttrip.gateway.context import Context, logger
 from firsttrip.gateway.intake import Intake
-from firsttrip.sms import outgoing
-from firsttrip.sms.twilio import NotSent, OutcomeUnknown, Refused, Twilio, created_at
-from firsttrip.store import contacts, outbox
+from firsttrip.sms import claiming, failures, outcomes, pausing
+from firsttrip.sms.outcomes import Report
+from firsttrip.sms.pacing import Pace
+from firsttrip.sms.twilio import CLOCK_SLACK, NotSent, OutcomeUnknown, Refused, Twilio, created_at
+from firsttrip.store import Connection, contacts, inbox, outbox
 from firsttrip.store.outbox import Outgoing
+from firsttrip.text.segments import count_segments
 
-_MOST_ATTEMPTS = 60  # about three hours of backoff
-_CLOCK_SLACK = timedelta(minutes=2)
+_MOST_ATTEMPTS = 60  # about three hours of backoff, for a text on which Twilio itself keeps failing
+_UNKNOWN_BEFORE_PAUSE = 5
 _LONGEST_DOUBT = timedelta(minutes=10)
 
 
 class Sender:
-    def __init__(self, context: Context, twilio: Twilio, intake: Intake) -> None:
-        self._context, self._twilio, self._intake = context, twilio, intake
+    def __init__(self, context: Context, twilio: Twilio, intake: Intake, lists: CatchUp) -> None:
+        self._context, self._twilio, self._intake, self._lists = context, twilio, intake, lists
+        self._unknown_running = 0
         self._settings = context.project.settings.sms
-        self._next_start, self._under_way, self._claiming = 0.0, set[int](), asyncio.Lock()
+        self._pace, self._under_way, self._claiming = Pace(self._settings.per_second), set[int](), asyncio.Lock()
 
-    async def start_sends(self) -> None:
-        while self._intake.caught_up and not self._context.stopping:
-            await asyncio.sleep(self._next_start - time.monotonic())
+    async def start_sends(self) -> float | None:
+        """Gives the seconds after which the rate lets more go."""
+        context = self._context
+        while self._intake.drained and self._lists.done and not self._lists.overdue and not context.stopping:
+            allowed = self._pace.allowed(started := time.monotonic())
+            if not allowed or not await context.read(claiming.candidates, allowed):
+                return self._pace.until_more(started)
             async with self._claiming:
-                if not (claimed := await self._context.transact(outgoing.claim, self._context.project)):
-                    return
-                self._under_way.add(claimed[0].id)
-            self._next_start = time.monotonic() + 1 / self._settings.per_second
-            self._context.spawn(self._send(*claimed))
+                if not (claimed := await context.transact(claiming.claim, context.project, allowed)):
+                    continue
+                self._under_way.add(claimed.text.id)
+            self._pace.spend(claimed.text.priority, count_segments(claimed.text.body or ""), time.monotonic())
+            context.spawn(self._send(claimed.text, claimed.phone))
+        return None
 
     async def settle(self) -> None:
         async with self._claiming:
+            in_doubt = await self._context.read(partial(outbox.find, status=outbox.NOT_SETTLED, handled=False))
+            if all(row.id in self._under_way or row.due_at > now() for row in in_doubt):
+                return
             rows = await self._context.transact(outbox.to_settle, list(self._under_way), self._settle_at())
         for row in rows:
             try:
@@ -52,45 +66,63 @@ class Sender:
         try:
             if self._intake.has_unstored_text(phone):
                 raise NotSent("a text from the driver is being stored")
-            await self._record(row, await self._twilio.send(phone, row.body or row.text, callback), "sent", "", now())
+            sid = await self._twilio.send(phone, row.body or row.text, callback)
+            self._unknown_running = 0
+            await self._record(Report(row.id, sid, "sent", "", now()))
         except Refused as error:
-            logger.warning("Twilio refused text %s with error %s.", row.id, error)
-            await self._record(row, None, "failed", str(error), now())
+            logger.warning("Text %s was not sent (%s). %s", row.id, error, failures.of(str(error)).meaning)
+            if str(error) == failures.NO_CONNECTION:
+                self._lists.lost_connection()
+            await self._record(Report(row.id, None, "failed", str(error), now()))
         except NotSent as error:
             await self._retry(row, str(error))
         except OutcomeUnknown as error:
             await self._move(row, "unknown", error=str(error), due_at=self._settle_at())
+            self._unknown_running += 1
+            if self._unknown_running >= _UNKNOWN_BEFORE_PAUSE:
+                await context.persist(pausing.begin, failures.NO_ANSWER)
         finally:
             self._under_way.discard(row.id)
             context.wake(row.driver_id)
 
     async def _ask_twilio(self, row: Outgoing) -> None:
         """A listed message with the same words, which no other row accounts for, is this one."""
-        contact = await self._context.transact(partial(contacts.find, driver_id=row.driver_id))
+        contact = await self._context.read(partial(contacts.find, driver_id=row.driver_id))
         if not contact or not contact.phone or not row.started_at:
             return  # erased meanwhile
-        listed = [m async for m in self._twilio.messages(contact.phone, row.started_at - _CLOCK_SLACK, False)]
-        taken = {text.sid for text in await self._context.transact(partial(outbox.find, driver_id=row.driver_id))}
-        for message in listed:
-            if message["body"] == row.body and message["sid"] not in taken:
-                error, sent_at = str(message.get("error_code") or ""), max(row.started_at, created_at(message))
-                await self._record(row, message["sid"], message["status"], error, sent_at)
-                return
-        await self._retry(row, row.error)
+        listed = [m async for m in self._twilio.messages(contact.phone, row.started_at - CLOCK_SLACK, False)]
+        if message := await self._context.read(_unaccounted, row, listed):
+            error, sent_at = str(message.get("error_code") or ""), max(row.started_at, created_at(message))
+            await self._record(Report(row.id, message["sid"], message["status"], error, sent_at))
+        elif row.attempts < _MOST_ATTEMPTS and not await self._context.read(_is_overtaken, row):
+            await self._retry(row, row.error)
+        else:
+            await self._move(row, "failed")
 
     async def _retry(self, row: Outgoing, error: str | None) -> None:
         wait = timedelta(seconds=min(2 ** (row.attempts - 1), 300) * random.uniform(0.5, 1))
-        await self._move(row, "queued" if row.attempts < _MOST_ATTEMPTS else "failed", error=error, due_at=now() + wait)
+        await self._move(row, "queued", error=error, due_at=now() + wait)
 
     async def _move(self, row: Outgoing, status: str, **columns: object) -> None:
         """A delivery callback may have settled it first."""
         changes = {"status": status, **columns}
         await self._context.persist(
-            lambda connection: outbox.update(connection, changes, id=row.id, status=outbox.IN_DOUBT)
+            lambda connection: outbox.update(connection, changes, id=row.id, status=outbox.NOT_SETTLED)
         )
 
-    async def _record(self, row: Outgoing, sid: str | None, status: str, error: str, time: datetime) -> None:
-        await self._context.persist(outgoing.record_outcome, self._context.project, row.id, sid, status, error, time)
+    async def _record(self, report: Report) -> None:
+        await self._context.persist(outcomes.record, self._context.project, report)
 
     def _settle_at(self) -> datetime:
         return now() + timedelta(seconds=self._settings.settle_after_seconds)
+
+
+def _is_overtaken(connection: Connection, row: Outgoing) -> bool:
+    return any(text.id > row.id for text in outbox.find(connection, 1, driver_id=row.driver_id, status=outbox.WENT_OUT))
+
+
+def _unaccounted(connection: Connection, row: Outgoing, listed: list[dict[str, Any]]) -> dict[str, Any] | None:
+    """A trial account puts words of its own in front."""
+    taken = {text.sid for text in outbox.find(connection, driver_id=row.driver_id)}
+    alike = (message for message in listed if (message["body"] or "").endswith(row.body or row.text))
+    return next((m for m in alike if m["sid"] not in taken and not inbox.is_known(connection, m["sid"])), None)

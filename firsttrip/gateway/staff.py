@@ -14,6 +14,7 @@ from firsttrip.gateway.api import find_contact
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.login import require_login
 from firsttrip.nlg.client import NotWorded
+from firsttrip.sms import pausing
 from firsttrip.sms.twilio import OutcomeUnknown
 from firsttrip.store import Connection, queue
 from firsttrip.store.drivers import load_driver
@@ -27,6 +28,7 @@ _ACTIONS: dict[str, tuple[Callable[..., str | None], type[BaseModel] | None]] = 
     "hand-back": (actions.hand_back, None),
     "handled": (actions.mark_handled, None),
     "messages": (actions.send, actions.StaffMessage),
+    "resend": (actions.resend, actions.Resend),
     "decisions": (actions.decide, actions.Decision),
     "corrections": (corrections.correct, corrections.Correction),
 }
@@ -36,18 +38,26 @@ _REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; 
 @blueprint.get("/queue")
 async def waiting(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
-    return response.json(await context.transact(queue.problems, context.project.settings))
+    return response.json(await context.read(queue.problems, context.project.settings))
+
+
+@blueprint.get("/faults")
+async def faults(request: Request) -> response.HTTPResponse:
+    app = request.app.ctx
+    return response.json(
+        {"sending": app.account and await app.context.read(pausing.fault), "disk": app.watch.disk_problem}
+    )
 
 
 @blueprint.get("/search")
 async def search(request: Request) -> response.HTTPResponse:
-    return response.json(await request.app.ctx.context.transact(queue.search, request.args.get("for", "")))
+    return response.json(await request.app.ctx.context.read(queue.search, request.args.get("for", "")))
 
 
 @blueprint.get("/funnel")
 async def funnel(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
-    return response.json(await context.transact(queue.funnel, context.project.settings))
+    return response.json(await context.read(queue.funnel, context.project.settings))
 
 
 @blueprint.get("/report")
@@ -77,7 +87,7 @@ async def act(request: Request, driver_id: str, action: str) -> response.HTTPRes
     if action not in _ACTIONS:
         raise NotFound("There is no such action.")
     work, model = _ACTIONS[action]
-    result = await _on_driver(request, driver_id, work, *([read_body(request, model)] if model else []))
+    result = await _on_driver(request, driver_id, work, *([read_body(request, model)] if model else []), writes=True)
     request.app.ctx.context.wake(driver_id)
     return response.json({"result": result})
 
@@ -102,14 +112,16 @@ async def photo(request: Request, driver_id: str, number: int) -> response.HTTPR
     return response.raw(content, headers=headers, content_type=kind)
 
 
-async def _on_driver(request: Request, driver_id: str, work: Callable[..., Any], *arguments: object) -> Any:
+async def _on_driver(
+    request: Request, driver_id: str, work: Callable[..., Any], *arguments: object, writes: bool = False
+) -> Any:
     context = request.app.ctx.context
 
     def run(connection: Connection) -> Any:
         find_contact(connection, driver_id)
         return work(connection, context.project, driver_id, *arguments)
 
-    return await context.transact(run)
+    return await (context.transact if writes else context.read)(run)
 
 
 async def _suggest(request: Request, driver_id: str, note: str) -> dict[str, Any]:

@@ -9,11 +9,13 @@ import aiohttp
 from firsttrip.gateway import replies
 from firsttrip.gateway.backends import Backends, NotReady
 from firsttrip.gateway.context import Context, logger
-from firsttrip.store import DATABASE_DOWN, inbox
+from firsttrip.store import DATABASE_DOWN, Connection, inbox, outbox
 from firsttrip.store.inbox import Incoming
+from firsttrip.store.priorities import BULK, EVENT, LIVE
 
 _AT_ONCE = 4  # turns to a replica
 _TRIES_WHILE_HEALTHY = 5
+_BULK_AHEAD = 3  # texts. More would only grow stale in the outbox
 _OUTAGES = (*DATABASE_DOWN, aiohttp.ClientConnectionError, NotReady)
 
 
@@ -28,8 +30,10 @@ class Turns:
         if not self._may_run() or not self._backends.actions_healthy or len(self._busy) >= most:
             return
         busy = set(self._busy)  # a turn that ends during the query may still show as pending in it
-        for row in await self._context.transact(inbox.ready, 2 * most):
-            if row.driver_id not in busy and len(self._busy) < most:
+        for row in await self._context.read(_next_turns, 2 * most):
+            # First texts and nudges take only what room the others leave, or live replies would slow down.
+            room = most if row.priority != BULK else most // _AT_ONCE
+            if row.driver_id not in busy and len(self._busy) < room:
                 self._busy.add(row.driver_id)
                 self._context.spawn(self._take(row))
 
@@ -68,3 +72,10 @@ class Turns:
             logger.error("Gave up on turn %s.", row.id)
             await self._context.transact(inbox.mark, row, "failed")
             del self._failures[row.id]
+
+
+def _next_turns(connection: Connection, most: int) -> list[Incoming]:
+    urgent = inbox.ready(connection, LIVE, most) + inbox.ready(connection, EVENT, most)
+    if urgent or len(outbox.due(connection, BULK)) >= _BULK_AHEAD:
+        return urgent
+    return inbox.ready(connection, BULK, most)

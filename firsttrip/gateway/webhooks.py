@@ -1,11 +1,14 @@
 """Twilio's two webhooks: inbound texts and delivery reports."""
 
+from typing import Any
 from urllib.parse import parse_qsl
 
 from multidict import MultiDict
 from sanic import Blueprint, Request, response
-from sanic.exceptions import Forbidden, InvalidUsage
+from sanic.exceptions import Forbidden, InvalidUsage, ServiceUnavailable
 from twilio.request_validator import RequestValidator
+
+from firsttrip.text.private_numbers import masked
 
 blueprint = Blueprint("twilio", url_prefix="/webhooks/twilio")
 
@@ -21,8 +24,9 @@ async def text(request: Request) -> response.HTTPResponse:
         for number in range(_MOST_MEDIA)
         if form.get(f"MediaUrl{number}")
     ]
-    record = {"sid": form["MessageSid"], "phone": form["From"], "text": form.get("Body", ""), "media": media}
-    await request.app.ctx.intake.accept(record)
+    record = {"sid": form["MessageSid"], "phone": form["From"], "text": masked(form.get("Body", "")), "media": media}
+    if request.app.ctx.account.owns(form.get("To"), form.get("MessagingServiceSid")):
+        await _accept(request, record | {"to": form.get("To", ""), "opt_out_type": form.get("OptOutType", "")})
     return response.text(_NO_REPLY, content_type="text/xml")
 
 
@@ -32,8 +36,13 @@ async def status(request: Request) -> response.HTTPResponse:
     if not row_id.isdecimal() or len(row_id) > 9:
         raise InvalidUsage("The address lacks the message's number.")
     report = {"sid": form["MessageSid"], "status": form["MessageStatus"], "error": form.get("ErrorCode", "")}
-    await request.app.ctx.intake.accept({"row_id": int(row_id), **report})
+    await _accept(request, {"row_id": int(row_id), **report})
     return response.empty()
+
+
+async def _accept(request: Request, record: dict[str, Any]) -> None:
+    if not await request.app.ctx.intake.accept(record):
+        raise ServiceUnavailable("The disk cannot be written.", quiet=True)
 
 
 def _signed_form(request: Request, *required: str) -> MultiDict[str]:
@@ -48,6 +57,7 @@ def _signed_form(request: Request, *required: str) -> MultiDict[str]:
     except (KeyError, ValueError):
         signed = False
     if not signed:
+        request.app.ctx.watch.note_unsigned()
         raise Forbidden("The request is not signed by Twilio for this address.")
     if missing := [name for name in required if not form.get(name)]:
         raise InvalidUsage(f"The request lacks {missing[0]}.")

@@ -9,6 +9,7 @@ from firsttrip.errors import InputError
 from firsttrip.files.yaml_files import read_yaml
 from firsttrip.project.responses import Responses, may_reword
 from firsttrip.project.settings import Settings
+from firsttrip.text.segments import LONGEST_MESSAGE
 from firsttrip.yesno.interpreter import THRESHOLD
 
 # The responses that the conversation names. General ones, and those with arguments, cannot use a city's facts.
@@ -35,6 +36,7 @@ _WITH_ARGUMENTS = {
 # A project that lacks one of these gets the shipped wording.
 _INHERITED: dict[str, set[str]] = {
     **{name: set() for name in ("confirm_opt_out", "gave_up", "may_send_photo", "need_photo", "no_answer")},
+    **{name: set() for name in ("sms_help", "disclose_again", "private_number", "person_flagged")},
     **{name: {"step"} for name in ("noted_met", "noted_not_met", "skipped", "disputed", "send_photo")},
     "unsure": {"steps"},
     "unsure_which": {"steps"},
@@ -96,6 +98,10 @@ class Project:
                 key = f"cities.{city}.facts" if city else "facts"
                 for fact in sorted(used - set(self.settings.facts_in(city))):
                     yield f"responses.utter_{name} uses {{{fact}}}, which {key} in settings.yml lacks"
+        if self.responses.choose("utter_disclosure"):
+            longest = max(len(self.wording("disclosure", city)) for city in self.settings.cities)
+            if longest > LONGEST_MESSAGE:
+                yield f"responses.utter_disclosure has {longest:,} characters, and one text holds {LONGEST_MESSAGE:,}"
         for name in ["disclosure", *(f"ask_{step.id}" for step in asked if step.kind == "consent")]:
             variations = self.responses.variations.get(f"utter_{name}", [])
             if len(variations) > 1 or any(map(may_reword, variations)):

@@ -57,15 +57,19 @@ class QuietHours(_Strict):
 
 
 class Sms(_Strict):
-    """There are as many nudges as there are waits, each counted from the text before it."""
+    """There are as many nudges as there are waits, each counted from the text before it. The rate is in segments."""
 
     region: str = "US"
+    countries: tuple[str, ...] | None = None
+    most_per_day: int = Field(default=100, ge=1)
+    answer_keywords: bool | None = None
+    gather_seconds: float = Field(default=3, ge=0, le=20)
     per_second: float = Field(default=1, gt=0, le=1000)
     quiet_hours: QuietHours | None = QuietHours()
     nudge_after_hours: tuple[PositiveFloat, ...] = (24, 72)
     reading_seconds: float = Field(default=0, ge=0, le=60)
     settle_after_seconds: float = Field(default=20, ge=1)
-    catch_up_seconds: float = Field(default=60, ge=1)
+    catch_up_seconds: float | None = Field(default=60, ge=1)
 
 
 class Web(_Strict):
@@ -109,6 +113,7 @@ class Settings(_Strict):
     experiment: Experiment | None = None
     sms: Sms = Sms()
     web: Web = Web()
+    erase_after_days: float | None = Field(default=None, gt=0, le=36_500)
     facts: dict[str, str] = {}
     cities: dict[str, City]
     steps: tuple[Step, ...]
@@ -164,6 +169,8 @@ class Settings(_Strict):
                 yield f"web.embed_origins: {origin} is not an origin such as https://www.example.com"
         if self.sms.region not in SUPPORTED_REGIONS:
             yield f"sms.region: {self.sms.region} is not a country code such as US"
+        for country in sorted(set(self.sms.countries or ()) - SUPPORTED_REGIONS):
+            yield f"sms.countries: {country} is not a country code such as US"
         for key, city in self.cities.items():
             if city.timezone and not tz.gettz(city.timezone):
                 yield f"cities.{key}.timezone: {city.timezone} is not a time zone such as America/Chicago"

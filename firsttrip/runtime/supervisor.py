@@ -2,13 +2,11 @@
 
 import fcntl
 import json
-import os
 import socket
 import subprocess
 import time
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from firsttrip import paths
 from firsttrip.errors import InputError
@@ -17,7 +15,9 @@ from firsttrip.files.progress import console
 from firsttrip.gateway import DRAIN_SECONDS
 from firsttrip.project.project import Project
 from firsttrip.runtime.launcher import Launcher, free_port, is_healthy
-from firsttrip.sms.twilio import Account
+from firsttrip.runtime.locks import redis_settings
+from firsttrip.sms.account import Account, public_url
+from firsttrip.store import subscriptions
 from firsttrip.store.database import Store, database_url
 
 _LONGEST_PAUSE = 30  # seconds between restarts of a process that keeps dying
@@ -34,9 +34,13 @@ class _Child:
 
 def serve(project: Project, host: str, port: int, replicas: int) -> None:
     stores = _rasa_stores(replicas)
+    public_url()  # a wrong one is refused here, and kills no child
     if not Account.from_environment():
         console.print("SMS is off: TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_NUMBER are not set.")
     register(store := Store(), project.settings.experiment)
+    with store.transaction() as connection:
+        subscriptions.serve_with_this_key(connection)
+    store.drop_erased_pages()
     store.engine.dispose()
     with Launcher(project) as launcher:
         _claim(launcher, host, port)
@@ -99,15 +103,7 @@ def _revive(launcher: Launcher, children: list[_Child]) -> None:
 
 
 def _rasa_stores(replicas: int) -> dict[str, Any]:
-    stores: dict[str, Any] = {}
-    if url := os.environ.get("FIRSTTRIP_REDIS_URL"):
-        parts = urlsplit(url)
-        if parts.scheme not in ("redis", "rediss") or not parts.hostname:
-            raise InputError("FIRSTTRIP_REDIS_URL must look like redis://host:6379/0.")
-        login = {name: unquote(value) for name in ("username", "password") if (value := getattr(parts, name))}
-        address = {"url": parts.hostname, "port": parts.port or 6379}
-        options = {"db": int(parts.path.strip("/") or 0), "use_ssl": parts.scheme == "rediss"}
-        stores["lock_store"] = {"type": "redis", **address, **options, **login}
+    stores = {"lock_store": redis} if (redis := redis_settings()) else {}
     if replicas > 1 and (not stores or database_url().startswith("sqlite")):
         raise InputError("Replicas need PostgreSQL in FIRSTTRIP_DATABASE_URL and Redis in FIRSTTRIP_REDIS_URL.")
     return stores

@@ -1,17 +1,19 @@
-"""One turn is one SMS."""
+"""A turn goes in as few texts as hold it, but the disclosure in one of its own."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from firsttrip.text.segments import count_segments
 
-_LONGEST_SMS = 1500  # Twilio's 1,600 characters, less room for the first text's notice
+_LONGEST_SMS = 1400  # Twilio's 1,600 characters, less room for the first text's notice
+_DISCLOSURE = "utter_disclosure"
 
 
 @dataclass
 class Said:
-    """One of a turn's texts, and how it was worded."""
+    """One of a turn's responses, and how it was worded."""
 
     response: str | None
     text: str
@@ -19,14 +21,39 @@ class Said:
     wording: dict[str, Any]
 
 
-def one_sms(texts: Sequence[Said]) -> tuple[str, list[dict[str, Any]]]:
-    """A turn's texts joined, with how each was worded. Rewording may cost one segment in all."""
-    parts = [replace(text) for text in texts]
-    while len(parts) > 1 and len(" ".join(part.approved_text for part in parts)) > _LONGEST_SMS:
-        del parts[0]  # the open question is last, and must stay
+@dataclass(frozen=True)
+class Joined:
+    text: str
+    wording: list[dict[str, Any]]
+    discloses: bool
+
+
+def as_texts(said: Sequence[Said]) -> list[Joined]:
+    groups: list[list[Said]] = []
+    for part in (piece for each in said for piece in _in_pieces(each)):
+        together = [*groups[-1], part] if groups else []
+        is_apart = any(each.response == _DISCLOSURE for each in together)
+        if together and not is_apart and len(" ".join(each.approved_text for each in together)) <= _LONGEST_SMS:
+            groups[-1] = together
+        else:
+            groups.append([part])
+    return [_joined(group) for group in groups]
+
+
+def _in_pieces(said: Said) -> list[Said]:
+    if said.response == _DISCLOSURE or len(said.approved_text) <= _LONGEST_SMS:
+        return [said]
+    pieces = textwrap.wrap(said.approved_text, _LONGEST_SMS, replace_whitespace=False, break_on_hyphens=False)
+    return [Said(said.response, piece, piece, {"source": "approved"}) for piece in pieces]
+
+
+def _joined(group: Sequence[Said]) -> Joined:
+    """Rewording may cost one segment in all."""
+    parts = [replace(part) for part in group]
     most_segments = count_segments(" ".join(part.approved_text for part in parts)) + 1
     for part in reversed(parts):
         whole = " ".join(each.text for each in parts)
         if len(whole) > _LONGEST_SMS or count_segments(whole) > most_segments:
             part.text, part.wording = part.approved_text, {"source": "approved"}
-    return " ".join(part.text for part in parts), [{"response": part.response, **part.wording} for part in parts]
+    wording = [{"response": part.response, **part.wording} for part in parts]
+    return Joined(" ".join(part.text for part in parts), wording, parts[0].response == _DISCLOSURE)

@@ -27,6 +27,11 @@ _REACTION = re.compile(
     r"\W{0,3} (?:[“\"].*[”\"]\W*|an? (?:image|attachment|movie))",
     re.DOTALL,
 )
+_FOOTER = re.compile(
+    r"\b(?:reply|text|txt|send)(?: with)? \W?stop\W? ?(?:to|2) ?"
+    r"(?:unsub\w*|opt.?out|cancel|end|quit|stop)(?: ms?g\w*)?\b\.?",
+    re.IGNORECASE,
+)
 _LONGEST_LEAD, _SHORTEST_QUOTED = 6, 4  # words
 
 
@@ -51,11 +56,11 @@ def stops(text: str) -> bool:
 
 
 def without_quotations(text: str, ours: Iterable[str]) -> str:
-    """Our own sentences are never the driver's words."""
+    """Our own sentences are never the driver's words, and nor is the footer of an automatic text."""
     for sentence in {sentence for sent in ours for sentence in split_sentences(sent)}:
         if len(sentence.split()) >= _SHORTEST_QUOTED:
             text = re.sub(rf"[“\">]* ?{re.escape(sentence)}[”\"]?", " ", text, flags=re.IGNORECASE)
-    return text.strip()
+    return _FOOTER.sub(" ", text).strip() or text.strip()
 
 
 def _is_reaction_to(text: str, ours: Iterable[str]) -> bool:

@@ -6,6 +6,7 @@ from firsttrip.sms.quiet_hours import next_waking_time
 from firsttrip.store import Connection, contacts, inbox
 from firsttrip.store.drivers import city_of
 from firsttrip.store.events import NUDGE
+from firsttrip.store.priorities import BULK
 
 
 def queue_due(connection: Connection, project: Project) -> None:
@@ -16,4 +17,5 @@ def queue_due(connection: Connection, project: Project) -> None:
             contacts.update(connection, driver_id, nudge_at=waking)
         elif contact.nudge_at:
             contacts.update(connection, driver_id, nudge_at=None, nudges=contact.nudges + 1)
-            inbox.announce(connection, driver_id, f"nudge:{driver_id}:{contact.nudge_at.isoformat()}", NUDGE)
+            key = f"nudge:{driver_id}:{contact.nudge_at.isoformat()}"
+            inbox.announce(connection, driver_id, key, NUDGE, priority=BULK)

@@ -8,6 +8,8 @@ from phonenumbers.timezone import time_zones_for_number
 
 from firsttrip.project.settings import Settings
 
+STILL_AWAKE = timedelta(hours=1)  # after a driver has written
+
 _STEP = timedelta(minutes=15)
 
 
@@ -21,9 +23,11 @@ def next_waking_time(settings: Settings, phone: str, city: str | None, time: dat
         local = (moment.replace(tzinfo=timezone.utc).astimezone(zone).hour for zone in zones)
         return any((hour - hours.start) % 24 < (hours.end - hours.start) % 24 for hour in local)
 
+    if not is_quiet(time):
+        return time
     on_the_hour = time.replace(minute=0, second=0, microsecond=0)
     later = [moment for steps in range(100) if (moment := on_the_hour + steps * _STEP) > time]
-    return next((moment for moment in (time, *later) if not is_quiet(moment)), later[-1])
+    return next((moment for moment in later if not is_quiet(moment)), later[-1])
 
 
 def _zone_names(settings: Settings, phone: str, city: str | None) -> list[str]:

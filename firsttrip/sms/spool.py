@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from firsttrip import paths
+from firsttrip.files.disk import write_whole
 
 
 class Spool:
@@ -17,11 +18,7 @@ class Spool:
 
     def put(self, record: dict[str, Any]) -> Path:
         path = self._folder / f"{time.time_ns():020}-{uuid.uuid4().hex}.json"
-        with path.with_suffix(".partial").open("w") as file:
-            json.dump(record, file)
-            file.flush()
-            os.fsync(file.fileno())
-        path.with_suffix(".partial").replace(path)
+        write_whole(path, json.dumps(record).encode())
         folder = os.open(self._folder, os.O_RDONLY)
         try:
             os.fsync(folder)

@@ -1,19 +1,17 @@
-"""Phone numbers, the drivers that they belong to, and who has opted out."""
+"""Phone numbers, and the drivers that they belong to."""
 
-import hashlib
 import uuid
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import now
 from firsttrip.store.drivers import create_driver
-from firsttrip.store.rows import fetch_all, fetch_one
-from firsttrip.store.schema import contacts, drivers, exposures, outbox, subscriptions
-
-_CLOCK_SLACK = timedelta(seconds=1)  # Twilio's list gives times in whole seconds
+from firsttrip.store.rows import fetch_all, fetch_one, locked
+from firsttrip.store.schema import contacts, drivers, exposures, outbox
+from firsttrip.store.subscriptions import is_opted_out, set_opted_out
 
 
 @dataclass(frozen=True)
@@ -25,14 +23,10 @@ class Contact:
     nudges: int
 
 
-def phone_hash(phone: str) -> str:
-    return hashlib.sha256(phone.encode()).hexdigest()
-
-
 def find(connection: Connection, *, phone: str = "", driver_id: str = "") -> Contact | None:
     """The contact, locked until the transaction ends, so that an opt-out and a send cannot cross."""
     wanted = contacts.c.phone == phone if phone else contacts.c.driver_id == driver_id
-    return fetch_one(connection, Contact, select(contacts).where(wanted).with_for_update())
+    return fetch_one(connection, Contact, locked(connection, select(contacts).where(wanted)))
 
 
 def create(
@@ -51,24 +45,6 @@ def update(connection: Connection, driver_id: str, **columns: object) -> None:
 def due_a_nudge(connection: Connection) -> list[Contact]:
     due = select(contacts).join(drivers).where(contacts.c.nudge_at <= now(), ~drivers.c.handed_over)
     return fetch_all(connection, Contact, due.limit(200).with_for_update(of=contacts, skip_locked=True))
-
-
-def is_opted_out(connection: Connection, phone: str | None, at: datetime = datetime.max) -> bool:
-    """With `at`, an opt-out that came later does not count."""
-    theirs = select(subscriptions.c.opted_out).filter_by(phone_hash=phone_hash(phone or ""))
-    return phone is not None and bool(connection.scalar(theirs.where(subscriptions.c.changed_at <= at)))
-
-
-def set_opted_out(connection: Connection, phone: str, opted_out: bool, time: datetime) -> bool:
-    """Whether that changed anything. A request that is older than the last one does not."""
-    mine = subscriptions.c.phone_hash == phone_hash(phone)
-    last = connection.execute(select(subscriptions).where(mine)).first()
-    if last and time + _CLOCK_SLACK * opted_out < last.changed_at:
-        return False
-    connection.execute(subscriptions.delete().where(mine))
-    row = {"phone_hash": phone_hash(phone), "opted_out": opted_out, "changed_at": time}
-    connection.execute(subscriptions.insert(), row)
-    return opted_out != bool(last and last.opted_out)
 
 
 def opt_out(connection: Connection, contact: Contact, time: datetime, keep_confirmation: bool = False) -> bool:

@@ -1,15 +1,20 @@
 """Open the database, and bring it up to date."""
 
 import os
-from contextlib import AbstractContextManager
+import sqlite3
+import time
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import create_engine, event, select, text
-from sqlalchemy.engine import Connection, Engine
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import create_engine, event, text
+from sqlalchemy.engine import Connection, Engine, make_url
+from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlalchemy.pool import QueuePool
 
 from firsttrip import paths
 from firsttrip.clock import now
@@ -20,26 +25,58 @@ from firsttrip.store.record import Driver
 
 def database_url() -> str:
     url = os.environ.get("FIRSTTRIP_DATABASE_URL") or f"sqlite:///{paths.home() / 'firsttrip.db'}"
-    if not url.startswith(("sqlite:///", "postgresql", "postgres://")):
-        raise InputError("FIRSTTRIP_DATABASE_URL must start with postgresql:// or sqlite:///.")
-    return url.replace("postgres://", "postgresql://", 1)
+    if url.startswith("sqlite:///"):
+        return f"sqlite:///{_sqlite_file(url.removeprefix('sqlite:///'))}"
+    scheme, _, rest = url.partition("://")
+    if scheme not in ("postgresql", "postgres", "postgresql+psycopg2"):
+        raise InputError("FIRSTTRIP_DATABASE_URL must start with postgresql:// or sqlite:///. The driver is psycopg2.")
+    try:
+        return make_url(f"postgresql://{rest}").render_as_string(hide_password=False)
+    except (ArgumentError, ValueError) as error:
+        raise InputError("FIRSTTRIP_DATABASE_URL must look like postgresql://user:password@host:5432/name.") from error
+
+
+def _sqlite_file(name: str) -> Path:
+    """A relative path counts from the project's folder, so that every command finds the one database."""
+    has_project = os.environ.get("FIRSTTRIP_PROJECT") or paths.project() == Path.cwd()
+    if not name.startswith("/") and not (name and has_project):
+        raise InputError(
+            "FIRSTTRIP_DATABASE_URL has a relative path, which from this folder would be another database. "
+            "Give the whole path, after four slashes: sqlite:////var/lib/firsttrip/firsttrip.db."
+        )
+    return paths.project() / name
 
 
 class Store:
     def __init__(self, url: str | None = None, migrate: bool = True) -> None:
         self.engine = _connect(url or database_url())
+        self._reader = self.engine.execution_options(only_reads=True)
         try:
             if migrate:
                 self._migrate()
-        except OperationalError as error:
+        except DatabaseError as error:
             raise InputError(f"Cannot open the database: {str(error.orig).strip()}") from error
 
     def driver(self, driver_id: str) -> Driver | None:
-        with self.transaction() as connection:
+        with self.reading() as connection:
             return load_driver(connection, driver_id)
 
     def transaction(self) -> AbstractContextManager[Connection]:
         return self.engine.begin()
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        """A transaction that only reads, and holds up no writer."""
+        return self._reader.begin()
+
+    def drop_erased_pages(self) -> None:
+        """SQLite's write-ahead log would keep what was deleted, until it is written over."""
+        if self.engine.dialect.name == "sqlite":
+            # It holds up writers while it waits for readers, so it waits briefly, and leaves a long export alone.
+            with closing(sqlite3.connect(self.engine.url.database, timeout=0.2)) as connection:
+                for _ in range(10):
+                    if not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                        return
+                    time.sleep(0.3)
 
     def verify(self, driver_id: str, step: str, accepted: bool, reason: str = "") -> None:
         """Record what staff found, without telling the driver."""
@@ -49,6 +86,9 @@ class Store:
     def _migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        with self.reading() as connection:
+            if MigrationContext.configure(connection).get_current_revision() == _latest_revision(config):
+                return
         with self.engine.begin() as connection:
             if connection.dialect.name == "postgresql":  # processes that start together take turns
                 connection.execute(text("SELECT pg_advisory_xact_lock(1)"))
@@ -59,8 +99,8 @@ class Store:
                 raise InputError(f"The database was written by a newer firsttrip: {error}") from error
 
 
-def is_up(connection: Connection) -> bool:
-    return connection.scalar(select(1)) == 1
+def _latest_revision(config: Config) -> str:
+    return ScriptDirectory.from_config(config).get_current_head()
 
 
 def _connect(url: str) -> Engine:
@@ -69,11 +109,21 @@ def _connect(url: str) -> Engine:
         return create_engine(
             url, future=True, hide_parameters=True, pool_pre_ping=True, connect_args={"connect_timeout": 3}
         )
+    options = {"timeout": 30, "isolation_level": None, "check_same_thread": False}
     engine = create_engine(
-        url, future=True, hide_parameters=True, connect_args={"timeout": 30, "isolation_level": None}
+        url, future=True, hide_parameters=True, connect_args=options, poolclass=QueuePool, max_overflow=-1
     )
-    # What `drivers forget` deletes must not linger in the file's free pages.
-    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA secure_delete = ON"))
-    # SQLite has no row locks, so a transaction takes the write lock before it reads.
-    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    event.listen(engine, "connect", _set_up_sqlite)
+    event.listen(engine, "begin", _begin_in_sqlite)
     return engine
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA secure_delete = ON")  # what is erased must not linger in the file's free pages
+    connection.execute("PRAGMA journal_mode = WAL")  # readers and the writer do not wait for each other
+    connection.execute("PRAGMA synchronous = FULL")
+
+
+def _begin_in_sqlite(connection: Connection) -> None:
+    """SQLite has no row locks, so a transaction that may write takes the write lock before it reads."""
+    connection.exec_driver_sql("BEGIN" if connection.get_execution_options().get("only_reads") else "BEGIN IMMEDIATE")

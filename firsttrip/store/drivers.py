@@ -14,6 +14,7 @@ from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.store import schema
 from firsttrip.store.record import Alert, Answer, Driver, Exposure, Photo, Verification
+from firsttrip.store.rows import locked
 
 _HISTORIES = {
     schema.answers: Answer,
@@ -31,7 +32,7 @@ def create_driver(connection: Connection, driver_id: str, city: str | None = Non
 
 
 def load_driver(connection: Connection, driver_id: str) -> Driver | None:
-    row = connection.execute(select(schema.drivers).where(schema.drivers.c.id == driver_id).with_for_update()).first()
+    row = connection.execute(locked(connection, select(schema.drivers).filter_by(id=driver_id))).first()
 
     def history(table: Table, kind: type) -> list[Any]:
         columns = [table.c[field.name] for field in fields(kind)]

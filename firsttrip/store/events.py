@@ -1,4 +1,4 @@
 """What the events that make the assistant speak first have in common."""
 
-NUDGE = {"type": "nudge"}
+NUDGE, DISCLOSE_AGAIN = {"type": "nudge"}, {"type": "disclose_again"}
 REFUSALS = ("document_rejected", "background_check_failed", "not_approved")

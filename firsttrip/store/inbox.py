@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true, tuple_
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import now
 from firsttrip.store.outbox import IN_DOUBT
+from firsttrip.store.priorities import BULK, EVENT, LIVE
 from firsttrip.store.rows import fetch_all
 from firsttrip.store.schema import cursors, drivers, inbox, outbox, seen_messages
 
@@ -27,16 +28,26 @@ class Incoming:
     status: str
     last_shown: int | None
     channel: str | None
+    priority: int
+    due_at: datetime | None
+    part_of: int | None
 
 
 def add(connection: Connection, driver_id: str, key: str, time: datetime, **columns: Any) -> int:
-    row = {"driver_id": driver_id, "key": key, "time": time, **columns}
+    row = {"driver_id": driver_id, "key": key, "time": time, "due_at": now(), **columns}
     return connection.execute(inbox.insert(), row).inserted_primary_key[0]
 
 
-def announce(connection: Connection, driver_id: str, key: str, event: dict[str, Any], status: str = "pending") -> int:
+def announce(
+    connection: Connection,
+    driver_id: str,
+    key: str,
+    event: dict[str, Any],
+    status: str = "pending",
+    priority: int = EVENT,
+) -> int:
     """Queue an event, for the assistant to speak first about."""
-    return add(connection, driver_id, key, now(), event=event, status=status)
+    return add(connection, driver_id, key, now(), event=event, status=status, priority=priority)
 
 
 def find(connection: Connection, most: int | None = None, **equal: object) -> list[Incoming]:
@@ -50,21 +61,32 @@ def mark(connection: Connection, entry: Incoming, status: str) -> bool:
     return bool(connection.execute(unchanged.values(status=status)).rowcount)
 
 
-def ready(connection: Connection, limit: int) -> list[Incoming]:
+def put_off(connection: Connection, entry: Incoming, until: datetime) -> None:
+    connection.execute(inbox.update().filter_by(id=entry.id).values(due_at=until))
+
+
+def hurry(connection: Connection, driver_id: str) -> None:
+    """A driver's turns go in order, so the events ahead of their text become as urgent as it is."""
+    events = inbox.update().filter_by(driver_id=driver_id, status="pending").where(inbox.c.priority + 0 == EVENT)
+    connection.execute(events.values(priority=LIVE))
+
+
+def ready(connection: Connection, priority: int, limit: int) -> list[Incoming]:
     """Each driver's earliest pending row, unless what they saw depends on a send whose outcome is not known yet.
 
-    Events wait while staff have taken the conversation over.
+    Events wait while staff have taken the conversation over. A first text or a nudge holds up nothing else.
     """
+    other = inbox.alias()
+    is_earlier = true() if priority == BULK else tuple_(other.c.time, other.c.id) < tuple_(inbox.c.time, inbox.c.id)
+    ahead = select(other.c.id).where(other.c.driver_id == inbox.c.driver_id, other.c.status == "pending", is_earlier)
+    # The sum keeps SQLite from choosing the index by priority, which would go through the whole queue.
+    ahead = ahead.where(other.c.priority + 0 < BULK, other.c.event.is_(None) | ~drivers.c.handed_over)
     in_doubt = select(outbox.c.id).where(outbox.c.driver_id == inbox.c.driver_id, outbox.c.status.in_(IN_DOUBT))
-    place = func.row_number().over(partition_by=inbox.c.driver_id, order_by=(inbox.c.time, inbox.c.id)).label("place")
-    held = select(drivers.c.id).where(
-        drivers.c.id == inbox.c.driver_id, drivers.c.handed_over, inbox.c.event.is_not(None)
-    )
-    pending = select(inbox, place).where(inbox.c.status == "pending", ~in_doubt.exists(), ~held.exists()).subquery()
-    # Drivers who are waiting for a reply come before a large import, and take turns, so that no flood starves them.
-    served = func.coalesce(drivers.c.last_turn_at, drivers.c.created_at)
-    firsts = select(pending).join(drivers, drivers.c.id == pending.c.driver_id).where(pending.c.place == 1)
-    return fetch_all(connection, Incoming, firsts.order_by(pending.c.text.is_(None), served, pending.c.id).limit(limit))
+    query = select(inbox).filter_by(status="pending", priority=priority).join(drivers).where(inbox.c.due_at <= now())
+    query = query.where(inbox.c.event.is_(None) | ~drivers.c.handed_over, ~ahead.exists(), ~in_doubt.exists())
+    # Drivers who are waiting for a reply take turns, so that no flood starves them.
+    order = func.coalesce(drivers.c.last_turn_at, drivers.c.created_at) if priority == LIVE else inbox.c.due_at
+    return fetch_all(connection, Incoming, query.order_by(order, inbox.c.id).limit(limit))
 
 
 def wrote_since(connection: Connection, driver_id: str, time: datetime) -> bool:
@@ -83,7 +105,7 @@ def remember(connection: Connection, sid: str) -> None:
 def listed_between(connection: Connection, time: datetime) -> tuple[datetime, datetime]:
     """When the gateway first ran, before which the number's texts are not ours, and when it last caught up."""
     times = dict(connection.execute(select(cursors)).all())
-    if not times:
+    if "first run" not in times:
         times = dict.fromkeys(["first run", "listed"], time.replace(microsecond=0))
         connection.execute(cursors.insert(), [{"name": name, "time": value} for name, value in times.items()])
     return times["first run"], times["listed"]

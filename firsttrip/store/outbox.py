@@ -1,27 +1,26 @@
 """The outbox. A row goes from queued to sending, and on to sent, delivered, failed or cancelled.
 
 A message for the chat page is delivered as it is added. One whose send may or may not have reached Twilio is
-`unknown` until Twilio is asked, and `unsettled` if that fails.
+`unknown` until Twilio is asked, and `unsettled` while that has long failed.
 """
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Table, func, select
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import now
+from firsttrip.store.priorities import LIVE, PRIORITIES
 from firsttrip.store.rows import fetch_all
 from firsttrip.store.schema import drivers, inbox, outbox
 
 IN_DOUBT = ("sending", "unknown")
+NOT_SETTLED = (*IN_DOUBT, "unsettled")
 WENT_OUT = ("sent", "delivered")
 
-# While staff have a conversation, the assistant's queued texts wait.
-_NOT_HELD = outbox.c.kind.in_(["staff", "confirmation"]) | outbox.c.driver_id.not_in(
-    select(drivers.c.id).where(drivers.c.handed_over)
-)
+_NOT_FROM_A_TURN = ("staff", "confirmation", "help")
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Outgoing:
 
     id: int
     driver_id: str
+    inbox_id: int
     kind: str
     text: str
     body: str | None
@@ -43,10 +43,16 @@ class Outgoing:
     sent_at: datetime | None
     sid: str | None
     error: str | None
+    priority: int
+    discloses: bool
 
 
-def add(connection: Connection, **columns: Any) -> int:
-    return connection.execute(outbox.insert(), {**columns, "due_at": now()}).inserted_primary_key[0]
+def add(connection: Connection, driver_id: str, priority: int = LIVE, **columns: Any) -> int:
+    """A driver's texts go in order, so those ahead of this one become as urgent as it is."""
+    ahead = outbox.update().filter_by(driver_id=driver_id, status="queued").where(outbox.c.priority + 0 > priority)
+    connection.execute(ahead.values(priority=priority))
+    row = {"driver_id": driver_id, "priority": priority, **columns, "due_at": now()}
+    return connection.execute(outbox.insert(), row).inserted_primary_key[0]
 
 
 def find(connection: Connection, most: int | None = None, **equal: object) -> list[Outgoing]:
@@ -62,33 +68,61 @@ def update(connection: Connection, changes: dict[str, Any], **equal: object) -> 
 
 
 def not_held(connection: Connection, driver_id: str) -> list[int]:
-    queued = select(outbox.c.id).filter_by(driver_id=driver_id, status="queued").where(_NOT_HELD)
+    queued = select(outbox.c.id).filter_by(driver_id=driver_id, status="queued").where(_not_held(outbox))
     return connection.scalars(queued.order_by(outbox.c.id)).all()
 
 
-def due(connection: Connection) -> list[Outgoing]:
-    """Each driver's first unfinished text, if it may be sent. Replies come before notices and nudges."""
-    unfinished = outbox.c.status.in_(IN_DOUBT) | ((outbox.c.status == "queued") & _NOT_HELD)
-    firsts = select(func.min(outbox.c.id)).where(unfinished).group_by(outbox.c.driver_id)
-    unread = select(inbox.c.driver_id).filter_by(status="pending").where(inbox.c.event.is_(None))
-    query = select(outbox).where(outbox.c.id.in_(firsts), outbox.c.status == "queued", outbox.c.due_at <= now())
-    query = query.where(outbox.c.driver_id.not_in(unread))  # what a driver wrote may be an opt-out
-    return fetch_all(
-        connection, Outgoing, query.order_by(outbox.c.kind.in_(["notice", "nudge"]), outbox.c.id).limit(50)
-    )
+def due(connection: Connection, priority: int) -> list[Outgoing]:
+    """Each driver's first unfinished text, if it may be sent."""
+    other = outbox.alias()
+    ahead = select(other.c.id).where(other.c.driver_id == outbox.c.driver_id, other.c.id < outbox.c.id)
+    ahead = ahead.where(other.c.status.in_(["queued", *IN_DOUBT]), (other.c.status != "queued") | _not_held(other))
+    unread = select(inbox.c.id).where(inbox.c.driver_id == outbox.c.driver_id, inbox.c.status == "pending")
+    unread = unread.where(inbox.c.event.is_(None))  # what a driver wrote may be an opt-out
+    query = select(outbox).filter_by(status="queued", priority=priority).where(outbox.c.due_at <= now())
+    query = query.where(_not_held(outbox), ~ahead.exists(), ~unread.exists())
+    return fetch_all(connection, Outgoing, query.order_by(outbox.c.due_at, outbox.c.id).limit(10))
+
+
+def sent_since(connection: Connection, driver_id: str, time: datetime) -> int:
+    theirs = select(func.count(outbox.c.id)).filter_by(driver_id=driver_id, channel="sms")
+    return connection.scalar(theirs.where(outbox.c.sent_at >= time))
+
+
+def unreported(connection: Connection, since: datetime, most: int) -> list[Outgoing]:
+    """Texts that Twilio took and has said no more of, if they are due a look. Disclosures come first."""
+    query = select(outbox).filter_by(status="sent").where(outbox.c.priority.in_(PRIORITIES))
+    query = query.where(outbox.c.due_at.between(since, now()))
+    return fetch_all(connection, Outgoing, query.order_by(outbox.c.discloses.desc(), outbox.c.due_at).limit(most))
+
+
+def failed_last_texts(connection: Connection) -> list[Outgoing]:
+    """The failed texts that no later turn has made stale."""
+    later = outbox.alias()
+    newer = select(later.c.id).where(later.c.driver_id == outbox.c.driver_id, later.c.id > outbox.c.id)
+    newer = newer.where(later.c.inbox_id != outbox.c.inbox_id, later.c.status != "cancelled")
+    query = select(outbox).filter_by(status="failed", handled=False).where(~newer.exists())
+    return fetch_all(connection, Outgoing, query.order_by(outbox.c.id))
 
 
 def to_settle(connection: Connection, under_way: list[int], settle_at: datetime) -> list[Outgoing]:
     """The unknown rows that are due. One left as sending by a gateway that died becomes unknown."""
     abandoned = outbox.update().where(outbox.c.status == "sending", outbox.c.id.not_in(under_way))
     connection.execute(abandoned.values(status="unknown", error="the gateway stopped", due_at=settle_at))
-    return fetch_all(connection, Outgoing, select(outbox).filter_by(status="unknown").where(outbox.c.due_at <= now()))
+    open_rows = select(outbox).where(outbox.c.status.in_(["unknown", "unsettled"]), ~outbox.c.handled)
+    return fetch_all(connection, Outgoing, open_rows.where(outbox.c.due_at <= now()))
 
 
 def cancel_replies_to_texts(connection: Connection, driver_id: str) -> None:
     texts = select(inbox.c.id).filter_by(driver_id=driver_id).where(inbox.c.text.is_not(None))
     queued = outbox.update().filter_by(status="queued", kind="reply").where(outbox.c.inbox_id.in_(texts))
     connection.execute(queued.values(status="cancelled"))
+
+
+def _not_held(texts: Table) -> Any:
+    """While staff have a conversation, the assistant's queued texts wait."""
+    taken_over = select(drivers.c.id).where(drivers.c.id == texts.c.driver_id, drivers.c.handed_over)
+    return texts.c.kind.in_(_NOT_FROM_A_TURN) | ~taken_over.correlate(texts).exists()
 
 
 def _match(equal: dict[str, object]) -> list[Any]:

@@ -9,7 +9,7 @@ from sqlalchemy.engine import Connection
 
 from firsttrip.clock import iso, now
 from firsttrip.project.settings import Settings
-from firsttrip.store.record import DISPUTES, WITHDREW
+from firsttrip.store.record import AUTO_REPLY, DISPUTES, WITHDREW
 from firsttrip.store.rows import fetch_all
 from firsttrip.store.schema import alerts, contacts, drivers, inbox, outbox, photos
 
@@ -62,7 +62,7 @@ def problems(connection: Connection, settings: Settings) -> list[Problem]:
         "asked for a person": drivers_with(drivers.c.person_requested_at, ~drivers.c.handed_over),
         "stuck": drivers_with(drivers.c.stuck_at, drivers.c.person_requested_at.is_(None), ~drivers.c.handed_over),
         "taken over": drivers_with(func.coalesce(last_written, drivers.c.created_at), drivers.c.handed_over),
-        **{problem: unhandled.filter_by(problem=problem) for problem in (WITHDREW, DISPUTES)},
+        **{problem: unhandled.filter_by(problem=problem) for problem in (WITHDREW, DISPUTES, AUTO_REPLY)},
         "photo to review": to_review.group_by(photos.c.driver_id, photos.c.step),
         "waiting for approval": drivers_with(drivers.c.stage_since, drivers.c.stage.in_(approval)),
         "text not delivered": texts("failed"),

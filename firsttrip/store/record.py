@@ -8,7 +8,8 @@ from firsttrip.project.settings import Step
 
 BACKGROUND_CHECK = "background_check"  # verified like a step, though drivers are not asked about it
 FIRST_TRIP = "first_trip"  # the id of the step that the log and experiments count
-WITHDREW, DISPUTES = "withdrew consent", "contradicts what was verified"  # an alert's problem
+# An alert's problem.
+WITHDREW, DISPUTES, AUTO_REPLY = "withdrew consent", "contradicts what was verified", "seems to be an auto-reply"
 BY_PHOTO, SKIPPED = "(sent a photo)", "(skipped)"  # in place of an answer's question
 
 

@@ -1,4 +1,4 @@
-"""Rows as dataclasses."""
+"""Rows as dataclasses, and their locks."""
 
 from dataclasses import fields
 from typing import Any, TypeVar
@@ -16,3 +16,8 @@ def fetch_all(connection: Connection, kind: type[Kind], query: Any) -> list[Kind
 
 def fetch_one(connection: Connection, kind: type[Kind], query: Any) -> Kind | None:
     return next(iter(fetch_all(connection, kind, query.limit(1))), None)
+
+
+def locked(connection: Connection, query: Any) -> Any:
+    """The query, holding its rows until the transaction ends, unless that only reads."""
+    return query if connection.get_execution_options().get("only_reads") else query.with_for_update()

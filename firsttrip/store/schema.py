@@ -1,12 +1,34 @@
 """The store's tables. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import JSON, Boolean, Column, DateTime, Float, ForeignKey, Integer, MetaData, String, Table, Text, false
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+    false,
+)
 
 metadata = MetaData()
 
 
-def driver_id() -> Column:
-    return Column("driver_id", String, ForeignKey("drivers.id"), nullable=False, index=True)
+def driver_id(index: bool = True) -> Column:
+    return Column("driver_id", String, ForeignKey("drivers.id"), nullable=False, index=index)
+
+
+def queue_indexes(name: str) -> list[Index]:
+    """So that finding the next row takes no longer in a long queue."""
+    return [
+        Index(f"ix_{name}_next", "status", "priority", "due_at", "id"),
+        Index(f"ix_{name}_driver", "driver_id", "status"),
+    ]
 
 
 # Times are UTC, without a zone.
@@ -144,42 +166,50 @@ subscriptions = Table(
 )
 
 # Linked to no driver either, so that catching up cannot bring a forgotten driver's texts back.
+# It also holds our own sends that failed and were queued again, whose late reports must change nothing.
 seen_messages = Table("seen_messages", metadata, Column("sid", String, primary_key=True))
 
 cursors = Table("cursors", metadata, Column("name", String, primary_key=True), Column("time", DateTime, nullable=False))
 
-# Texts, and the events that make the assistant speak first. `status` is pending, done, ignored or failed.
-# `channel` is sms or web for what a driver wrote.
+# Texts, and the events that make the assistant speak first. `status` is pending, done, ignored or failed, or for
+# an import's, paused or cancelled. `channel` is sms or web for what a driver wrote. A text that is `part_of` an earlier
+# one is read with it.
 inbox = Table(
     "inbox",
     metadata,
     Column("id", Integer, primary_key=True),
-    driver_id(),
+    driver_id(index=False),
     Column("key", String, nullable=False, unique=True),
     Column("time", DateTime, nullable=False),
     Column("text", Text),
     Column("media", JSON, nullable=False, default=[]),
     Column("event", JSON(none_as_null=True)),
-    Column("status", String, nullable=False, index=True),
+    Column("status", String, nullable=False),
     Column("last_shown", Integer),
     Column("channel", String),
+    Column("priority", Integer, nullable=False, server_default="0"),
+    Column("due_at", DateTime),
+    Column("import_id", Integer),
+    Column("part_of", Integer),
+    *queue_indexes("inbox"),
+    Index("ix_inbox_import", "import_id", "status"),
     sqlite_autoincrement=True,
 )
 
-# `kind` is reply, notice, nudge, confirmation or staff. `status` is one of those in outbox.py.
+# `kind` is reply, notice, nudge, confirmation, help or staff. `status` is one of those in outbox.py.
 # `target` holds the levels asked for, and `wording` says of each part whether the model worded it.
 outbox = Table(
     "outbox",
     metadata,
     Column("id", Integer, primary_key=True),
-    driver_id(),
-    Column("inbox_id", Integer, ForeignKey("inbox.id"), nullable=False, unique=True),
+    driver_id(index=False),
+    Column("inbox_id", Integer, ForeignKey("inbox.id"), nullable=False, index=True),
     Column("kind", String, nullable=False),
     Column("text", Text, nullable=False),
     Column("question", String),
     Column("awaits_driver", Boolean, nullable=False, default=False),
     Column("wording", JSON, nullable=False, default=[]),
-    Column("status", String, nullable=False, index=True),
+    Column("status", String, nullable=False),
     Column("due_at", DateTime, nullable=False),
     Column("attempts", Integer, nullable=False, default=0),
     Column("body", Text),
@@ -193,7 +223,40 @@ outbox = Table(
     Column("target", JSON(none_as_null=True)),
     Column("politeness", Float),
     Column("positivity", Float),
+    Column("priority", Integer, nullable=False, server_default="0"),
+    Column("discloses", Boolean, nullable=False, server_default=false()),
+    *queue_indexes("outbox"),
     sqlite_autoincrement=True,
+)
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("file", String, nullable=False),
+    Column("time", DateTime, nullable=False),
+    Column("status", String, nullable=False),
+)
+
+pauses = Table(
+    "pauses",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("error", String, nullable=False),
+    Column("since", DateTime, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("try_at", DateTime, nullable=False),
+    Column("by_report", Boolean, nullable=False),
+    Column("ends_at", DateTime),
+)
+
+strangers = Table(
+    "strangers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("sender", String, nullable=False, index=True),
+    Column("time", DateTime, nullable=False),
+    Column("text", Text, nullable=False),
 )
 
 # Rasa's slots and last few turns. A driver may have one before their first onboarding turn.

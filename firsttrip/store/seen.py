@@ -29,5 +29,11 @@ def on_page(connection: Connection, driver_id: str, time: datetime, last_shown: 
     return _seen(connection.execute(theirs.filter_by(id=last_shown)).first(), later is not None)
 
 
+def was_disclosed(connection: Connection, driver_id: str, time: datetime) -> bool:
+    """Whether a disclosure had gone out by then, and has not been reported undelivered."""
+    theirs = select(outbox.c.id).filter_by(driver_id=driver_id, discloses=True).where(outbox.c.status.in_(WENT_OUT))
+    return connection.scalar(theirs.where(outbox.c.sent_at <= time).limit(1)) is not None
+
+
 def _seen(last: Row | None, more_coming: bool) -> Seen:
     return Seen(last.question, more_coming, epoch_seconds(last.sent_at)) if last else Seen(None, more_coming)

@@ -8,10 +8,11 @@ from sqlalchemy import column, func, inspect, literal, select, table, union_all
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import iso
-from firsttrip.store import contacts
+from firsttrip.store import subscriptions
 from firsttrip.store.outbox import WENT_OUT
 from firsttrip.store.record import FIRST_TRIP
-from firsttrip.store.schema import drivers, inbox, metadata, outbox, subscriptions, verifications
+from firsttrip.store.retention import ERASED
+from firsttrip.store.schema import drivers, inbox, metadata, outbox, verifications
 from firsttrip.text.links import without_links
 
 LOG_COLUMNS = ("driver_id", "sender", "time", "text", "city", "signup_time", "first_trip_time")
@@ -23,23 +24,24 @@ def conversation_log(connection: Connection) -> Iterator[dict[str, str]]:
     """Every text that came in or went out. A first trip counts from when the company reported it."""
     texts = union_all(
         select(inbox.c.driver_id, literal("driver").label("sender"), inbox.c.time, inbox.c.text).where(
-            inbox.c.text.is_not(None)
+            inbox.c.text != ERASED
         ),
         select(outbox.c.driver_id, literal("agent"), outbox.c.sent_at, outbox.c.body).where(
-            outbox.c.status.in_(WENT_OUT)
+            outbox.c.status.in_(WENT_OUT), outbox.c.body != ERASED
         ),
     ).subquery()
     trips = select(func.min(verifications.c.time)).filter_by(driver_id=drivers.c.id, step=FIRST_TRIP, accepted=True)
     rows = select(texts, drivers.c.city, drivers.c.created_at, trips.scalar_subquery())
-    for row in connection.execute(rows.where(drivers.c.id == texts.c.driver_id).order_by(drivers.c.id, texts.c.time)):
+    rows = rows.where(drivers.c.id == texts.c.driver_id).order_by(drivers.c.id, texts.c.time)
+    for row in connection.execute(rows.execution_options(stream_results=True)):
         cells = (iso(value) if isinstance(value, datetime) else without_links(value or "") for value in row)
         yield dict(zip(LOG_COLUMNS, cells, strict=True))
 
 
 def erase(connection: Connection, driver_id: str, phone: str | None) -> None:
-    """Only an opt-out stays, under a hash of the number."""
+    """Only an opt-out stays, under a keyed hash of the number."""
     if phone:
-        connection.execute(subscriptions.delete().filter_by(phone_hash=contacts.phone_hash(phone), opted_out=False))
+        subscriptions.forget(connection, phone)
     for each in reversed(metadata.sorted_tables):
         if "driver_id" in each.c:
             connection.execute(each.delete().filter_by(driver_id=driver_id))

@@ -54,7 +54,17 @@ class Player(ExitStack):
             if earlier:
                 asked = turns.take(connection, driver_id, "earlier", "", earlier).open_question
                 cause = inbox.announce(connection, driver_id, driver_id, {"type": "enrolled"}, "done")
-                outgoing.add(connection, self.project, driver_id, cause, "reply", "...", channel="web", question=asked)
+                outgoing.add(
+                    connection,
+                    self.project,
+                    driver_id,
+                    cause,
+                    "reply",
+                    "...",
+                    channel="web",
+                    question=asked,
+                    discloses=True,
+                )
         return driver_id
 
     def each(self, play: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -103,7 +113,7 @@ class Served(Player):
         deadline = time.monotonic() + _LONGEST_WAIT
         while self._process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.25)
-            with self.store.transaction() as connection:
+            with self.store.reading() as connection:
                 entry = inbox.find(connection, 1, driver_id=driver_id)[0]
                 if entry.status == "pending":
                     continue

@@ -131,7 +131,7 @@ def _in_the_answers(turn: LabelledTurn, project: Project, after: Driver, outcome
         return faq == "any" or (reply.response == f"utter_{faq}" and reply.values.items() <= facts.items())
 
     faults = [f"wrong answer: {r.response}" for r in given if not any(answers(r, *question) for question in asked)]
-    declines = {"utter_cannot_help", "utter_no_answer", "utter_person_requested"} & {
+    declines = {"utter_cannot_help", "utter_no_answer", "utter_person_requested", "utter_person_flagged"} & {
         r.response for r in outcome.replies
     }
     for faq, city in asked:

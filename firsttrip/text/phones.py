@@ -15,4 +15,7 @@ def normalise_phone(typed: str, region: str) -> str:
         raise InputError(f"{typed[:40]!r} is not a phone number.") from error
     if phonenumbers.is_possible_number_with_reason(number) != phonenumbers.ValidationResult.IS_POSSIBLE:
         raise InputError(f"{typed[:40]!r} is not a whole phone number.")
+    digits = phonenumbers.national_significant_number(number)
+    if len(set(digits)) == 1 or (number.country_code == 1 and digits[0] in "01"):
+        raise InputError(f"{typed[:40]!r} is no number that a phone can have.")
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -10,7 +10,7 @@ from firsttrip.understanding.facts import Act, Fact
 
 Kind = TypeVar("Kind", bound=Fact)
 
-_FROM_GATEWAY = ("photos", "other_files", "event", "link", "gets_texts", "muted")
+_FROM_GATEWAY = ("photos", "other_files", "event", "link", "gets_texts", "muted", "masked", "repeated")
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Message:
 
     `other_files` is true when something is attached that is no photo. `link` would continue the conversation on the
     web. `gets_texts` says that the driver has a number, and `muted` that they opted out and cannot be answered.
+    `masked` says that a private number in it was hidden, and `repeated` that it is their last sentence over again.
     `aside` says that the project's own rules have answered the message, and `in_form` that one of its forms waits.
     """
 
@@ -43,6 +44,8 @@ class Message:
     link: str | None = None
     gets_texts: bool = False
     muted: bool = False
+    masked: bool = False
+    repeated: bool = False
     aside: bool = False
     in_form: bool = False
 

@@ -13,6 +13,7 @@ from firsttrip.sms import keywords, outgoing
 from firsttrip.store import Connection, contacts, inbox, outbox
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.record import Driver
+from firsttrip.text.private_numbers import masked
 from firsttrip.text.segments import LONGEST_MESSAGE
 from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
 from firsttrip.web import history
@@ -36,7 +37,11 @@ def receive(connection: Connection, project: Project, driver_id: str, sent: Sent
     assert contact
     if inbox.find(connection, key=key):
         return
-    opts_out, text = contact.phone and not media and keywords.stops(sent.text), sent.text.replace("\0", "")
+    earlier = "".join(row.text or "" for row in inbox.find(connection, 1, driver_id=driver_id))
+    opts_out, text = (
+        contact.phone and not media and keywords.stops(sent.text),
+        masked(sent.text.replace("\0", ""), earlier),
+    )
     waiting = inbox.find(connection, driver_id=driver_id, status="pending", channel="web")
     if not opts_out and len(waiting) >= _MOST_WAITING:
         raise TooMany("Wait for a reply before you send more.")
@@ -58,7 +63,7 @@ def state(connection: Connection, settings: Settings, driver_id: str) -> dict[st
     for message in shown:
         if message["sender"] == "driver":
             message["id"] = message["id"].removeprefix(f"web:{driver_id}:")
-        del message["status"]
+        del message["status"], message["cause"]
     return {
         "company": settings.facts.get("company", ""),
         "messages": shown,

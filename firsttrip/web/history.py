@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from firsttrip.clock import iso
 from firsttrip.project.settings import Settings
+from firsttrip.sms import failures
 from firsttrip.store import Connection, inbox, outbox
 from firsttrip.store.record import Driver
 from firsttrip.text.links import without_links
@@ -22,6 +23,7 @@ class Shown:
     channel: str | None
     status: str
     files: int = 0
+    cause: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ def messages(connection: Connection, driver_id: str, unsent_too: bool = False) -
     wanted = {} if unsent_too else {"status": outbox.WENT_OUT}
     for sent in outbox.find(connection, MOST_MESSAGES, driver_id=driver_id, **wanted):
         sender, text = "staff" if sent.kind == "staff" else "assistant", without_links(sent.body or sent.text)
-        found.append(Shown(sent.id, sender, text, iso(sent.sent_at or sent.due_at), sent.channel, sent.status))
+        time = sent.sent_at or (sent.started_at if sent.status != "queued" else None) or sent.due_at
+        cause = failures.of(sent.error or "").meaning if sent.status == "failed" else None
+        found.append(Shown(sent.id, sender, text, iso(time), sent.channel, sent.status, cause=cause))
     found.reverse()  # messages of one millisecond keep their order
     return sorted(found, key=lambda message: (message.time, message.sender != "driver"))
 

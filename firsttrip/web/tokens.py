@@ -1,26 +1,15 @@
 """Signed tokens: a driver's identity on the chat page, the links that give one, and staff's login."""
 
-import os
-import secrets
-import tempfile
-from contextlib import suppress
-
 from itsdangerous import BadSignature, TimestampSigner
 
-from firsttrip import paths
+from firsttrip.files.signing_key import signing_key
 
 
 class Tokens:
     """A token signed for one `purpose` is worthless for another."""
 
     def __init__(self) -> None:
-        path = paths.home() / "signing.key"
-        if not path.exists():
-            with tempfile.NamedTemporaryFile(dir=path.parent) as file, suppress(FileExistsError):
-                file.write(secrets.token_bytes(32))
-                file.flush()
-                os.link(file.name, path)  # whole or not at all, and never over another
-        self._key = path.read_bytes()
+        self._key = signing_key()
 
     def sign(self, purpose: str, subject: str) -> str:
         return TimestampSigner(self._key, salt=purpose).sign(subject).decode()

@@ -1,47 +1,47 @@
 """Drivers' photos from the chat page, checked by their content and kept under FIRSTTRIP_HOME."""
 
-import io
 import os
 import shutil
+import subprocess
+import sys
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
-
-from pi_heif import register_heif_opener
-from PIL import Image, ImageOps
 
 from firsttrip import paths
 from firsttrip.errors import InputError
+from firsttrip.files.disk import write_whole
+from firsttrip.web import decoder
 
 MAX_BYTES = 20_000_000
-MAX_PIXELS = 110_000_000
 MOST_FILES = 50
 PDF, JPEG = "application/pdf", "image/jpeg"
 SCHEME = "upload:"
 
-_LONGEST_SIDE = 3000
-
-register_heif_opener()
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS
-
 
 def viewable(content: bytes) -> tuple[bytes, str]:
-    """A PDF as it is, or a photo as a JPEG that any browser shows, without its place and other metadata."""
+    """A PDF as it is, or a photo as a JPEG that any browser shows.
+
+    A stranger's bytes meet the decoders only in a process of their own, which is told no secret.
+    """
     if content.startswith(b"%PDF-"):
         return content, PDF
-    too_large = InputError(f"The photo has more than {MAX_PIXELS // 10**6} million pixels.")
+    too_large = InputError(f"The photo is too large. Send one of at most {decoder.MAX_PIXELS // 10**6} million pixels.")
+    command, environment = (
+        [sys.executable, "-m", decoder.__name__],
+        {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+    )
     try:
-        image = Image.open(io.BytesIO(content), formats=["JPEG", "PNG", "WEBP", "HEIF", "GIF"])
-        fits = image.width * image.height <= MAX_PIXELS
-        if fits:
-            image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-            ImageOps.exif_transpose(image).convert("RGB").save(converted := io.BytesIO(), "JPEG", quality=90)
-    except Image.DecompressionBombError as error:
+        ended = subprocess.run(
+            command, input=content, capture_output=True, env=environment, cwd="/", timeout=2 * decoder.MOST_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
         raise too_large from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise InputError("That file is not a photo or a PDF. Send a JPEG, PNG, HEIC, WebP or PDF file.") from error
-    if not fits:
+    if ended.returncode == decoder.TOO_LARGE:
         raise too_large
-    return converted.getvalue(), JPEG
+    if ended.returncode or not ended.stdout.startswith(b"\xff\xd8"):
+        raise InputError("That file is not a photo or a PDF. Send a JPEG, PNG, HEIC, WebP or PDF file.")
+    return ended.stdout, JPEG
 
 
 def keep(driver_id: str, message_id: str, content: bytes) -> dict[str, str]:
@@ -51,17 +51,19 @@ def keep(driver_id: str, message_id: str, content: bytes) -> dict[str, str]:
         raise InputError(f"You have reached the limit of {MOST_FILES} files. Ask for a person.")
     content, kind = viewable(content)
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / f"{name}.partial").open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    (folder / f"{name}.partial").replace(folder / name)
+    write_whole(folder / name, content)
     return {"url": SCHEME + name, "type": kind}
 
 
 def read(driver_id: str, url: str) -> tuple[bytes, str]:
     content = (_folder(driver_id) / Path(url.removeprefix(SCHEME)).name).read_bytes()
     return content, PDF if content.startswith(b"%PDF-") else JPEG
+
+
+def remove(driver_id: str, urls: Iterable[str]) -> None:
+    for url in urls:
+        if url.startswith(SCHEME):
+            (_folder(driver_id) / Path(url.removeprefix(SCHEME)).name).unlink(missing_ok=True)
 
 
 def forget(driver_id: str) -> None:

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from firsttrip.desk import actions, suggestions
 from firsttrip.project.project import Project
-from firsttrip.sms import incoming, outgoing
+from firsttrip.sms import claiming, incoming, outgoing
 from firsttrip.store import contacts, inbox, outbox, queue, schema
 from firsttrip.store.drivers import changing
 
@@ -20,25 +20,25 @@ def driver_id(connection):
 
 
 def test_staffs_message_does_not_wait_for_the_morning_behind_a_notice(connection, driver_id, monkeypatch):
-    monkeypatch.setattr(outbox, "now", lambda: NIGHT)
-    monkeypatch.setattr(outgoing, "now", lambda: NIGHT)
+    for module in (inbox, outbox, outgoing, claiming):
+        monkeypatch.setattr(module, "now", lambda: NIGHT)
     outgoing.add(connection, PROJECT, driver_id, inbox.announce(connection, driver_id, "key", {}), "notice", "Blurred.")
-    assert outgoing.claim(connection, PROJECT) is None
+    assert claiming.claim(connection, PROJECT) is None
     actions.send(connection, PROJECT, driver_id, actions.StaffMessage(id="1", text="Try daylight."))
     for text in ("Blurred.", "Try daylight."):
-        row, _ = outgoing.claim(connection, PROJECT)
+        row = claiming.claim(connection, PROJECT).text
         outbox.update(connection, {"status": "sent"}, id=row.id)
         assert row.text == text
 
 
 def test_handing_back_drops_a_stale_reply_and_resumes_once(connection, driver_id):
     incoming.receive(connection, PROJECT, incoming.Text("SM1", PHONE, "am i approved", NIGHT))
-    inbox.mark(connection, question := inbox.ready(connection, 1)[0], "done")
+    inbox.mark(connection, question := inbox.find(connection, key="SM1")[0], "done")
     outgoing.add(connection, PROJECT, driver_id, question.id, "reply", "You are not approved yet.")
     actions.take_over(connection, PROJECT, driver_id)
     incoming.receive(connection, PROJECT, incoming.Text("SM2", PHONE, "START", NIGHT))
     actions.hand_back(connection, PROJECT, driver_id)
-    assert outgoing.claim(connection, PROJECT) is None
+    assert claiming.claim(connection, PROJECT) is None
     assert connection.scalars(select(schema.inbox.c.key).filter_by(status="pending")).all() == ["SM2"]
 
 

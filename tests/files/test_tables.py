@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import openpyxl
 import pandas
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firsttrip.errors import InputError
+from firsttrip.files.log import read_log
 from firsttrip.files.tables import read_table
 
 CLEAN = [("Sent it?", "yes, monday"), ("Passed?", 'he said "ok"')]
@@ -124,3 +126,43 @@ def test_parquet_reads_like_text(tmp_path):
 def test_a_file_that_is_not_what_its_name_says(write, name, cause):
     with pytest.raises(InputError, match=cause):
         pairs(write("question,answer\na,b\n", name))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("text,label\nfine,yes\nbro\0ken,no\n", "line 3: a NUL"),
+        ('[\n  {"text": "fine", "label": "yes"}\n]', "one JSON array"),
+        ('# exported today\n{"text": "fine", "label": "yes"}\n', "line 1: a comment"),
+        ("text,label\nfine,yes\n# checked up to here\n", "line 3: a comment"),
+    ],
+)
+def test_the_true_cause_is_named(write, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(write(content), ["text", "label"])
+
+
+@pytest.mark.parametrize(("padding", "cause"), [(0, "damaged"), (60_000_000, "unpacks to 60 MB")])
+def test_a_damaged_or_overblown_workbook_is_refused(tmp_path, padding, cause):
+    (workbook := openpyxl.Workbook()).active.append(["text"])
+    workbook.save(path := tmp_path / "rows.xlsx")
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings2.xml", "a" * padding)
+        sheet = archive.getinfo("xl/worksheets/sheet1.xml").header_offset + 60
+    if not padding:
+        path.write_bytes(path.read_bytes()[:sheet] + b"\xff" * 40 + path.read_bytes()[sheet + 40 :])
+    with pytest.raises(InputError, match=cause):
+        read_table(path, ["text"])
+
+
+def test_a_log_as_twilio_exports_it_is_read(write):
+    log = read_log(
+        write(
+            "From,To,Body,Status,SentDate,Direction\n"
+            "+15125550100,+15125550147,Lost.,undelivered,2026-03-04T10:02:00-08:00,outbound-api\n"
+            "+15125550147,+15125550100,yes,received,2026-03-04T10:01:00-08:00,inbound\n"
+            "+15125550100,+15125550147,Done?,delivered,2026-03-04T10:00:00-08:00,outbound-reply\n"
+        )
+    )
+    assert (log.driver.names, [log.text.names[code] for code in log.text.codes]) == (["15125550147"], ["yes", "Done?"])
+    assert (log.by_agent.tolist(), log.time[0] - log.time[1]) == ([False, True], 60)

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.sms.deployment import Deployment
 from benchmarks.sms.servers import postgres_programs, wait_for
-from benchmarks.sms.twilio_stand_in import request
+from benchmarks.sms.twilio_stand_in import API_KEY, SERVICE, request
 
 NUMBERS = (f"+1512555{number}" for number in itertools.count(1000))
 ARMS = {"plain": {"approved": True, "weight": 0}, "warm": {"politeness": 0.8, "positivity": 0.25}}
@@ -26,17 +26,24 @@ class Phone:
     def __init__(self, deployment):
         self.deployment, self.twilio, self.number, self._read = deployment, deployment.twilio, next(NUMBERS), 0
 
-    def send(self, text, *media):
+    def send(self, text, *media, **fields):
         message = self.twilio.receive(self.number, text, media)
-        assert self.twilio.deliver(message) == 200
+        assert self.twilio.deliver(message, **fields) == 200
         return message
 
     def read(self):
-        """The next text, once the gateway knows that it went out."""
-        self.last = wait_for(lambda: self.twilio.sent_to(self.number)[self._read :], 120)[0]
-        wait_for(lambda: self.deployment.sql("SELECT id FROM outbox WHERE sid = :sid", sid=self.last["sid"]))
+        """The texts of the next turn, once the gateway knows that they went out."""
+        self.texts = [self._next()]
+        later = "SELECT b.id FROM outbox a JOIN outbox b ON a.inbox_id = b.inbox_id AND a.id < b.id WHERE a.sid = :sid"
+        self.texts += [self._next() for _ in self.deployment.sql(later, sid=self.texts[0]["sid"])]
+        self.last = self.texts[-1]
+        return " ".join(text["body"] for text in self.texts).lower()
+
+    def _next(self):
+        text = wait_for(lambda: self.twilio.sent_to(self.number)[self._read :], 120, 0.05)[0]
+        wait_for(lambda: self.deployment.sql("SELECT id FROM outbox WHERE sid = :sid", sid=text["sid"]), pause=0.05)
         self._read += 1
-        return self.last["body"].lower()
+        return text
 
     def say(self, text, *media):
         self.send(text, *media)
@@ -100,7 +107,7 @@ class Visitor:
 @pytest.fixture(scope="package")
 def deployment(tmp_path_factory, home):
     with Deployment(
-        tmp_path_factory.mktemp("sqlite"), home / "rasa-models", False, SETTINGS, per_second=10
+        tmp_path_factory.mktemp("sqlite"), home / "rasa-models", False, SETTINGS, per_second=20
     ) as deployment:
         deployment.start()
         yield deployment
@@ -111,6 +118,9 @@ def replicated(tmp_path_factory, home):
     if not postgres_programs() or not shutil.which("redis-server"):
         pytest.skip("needs PostgreSQL and Redis installed")
     with Deployment(tmp_path_factory.mktemp("postgres"), home / "rasa-models", postgres=True) as deployment:
+        # As in production: a Messaging Service, and an API key beside the auth token.
+        deployment.environment |= dict(zip(["TWILIO_API_KEY", "TWILIO_API_SECRET"], API_KEY, strict=True))
+        deployment.environment["TWILIO_MESSAGING_SERVICE_SID"] = SERVICE
         deployment.start()
         yield deployment
 

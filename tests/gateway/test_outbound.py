@@ -28,7 +28,7 @@ def test_a_slow_send_holds_up_nobody_else(phone, deployment, new_phone):
 
 def test_a_refused_send_is_not_repeated_or_counted_as_asked(phone, deployment):
     phone.reach("age")
-    phone.fail_with("invalid")
+    phone.fail_with(21211)
     phone.send("yes")
     assert phone.gets_nothing_more()
     problem = {"problem": "text not delivered", "driver_id": phone.id, "detail": "21211"}
@@ -70,8 +70,10 @@ def test_sends_keep_to_the_set_rate(phone, deployment):
     driver_id = phone.id
     with deployment.store.transaction() as connection:
         for number in range(4):
-            actions.send(connection, Project.load(), driver_id, actions.StaffMessage(id=str(number), text="Hello."))
+            actions.send(
+                connection, Project.load(), driver_id, actions.StaffMessage(id=str(number), text="Hello. " * 30)
+            )
     wait_for(lambda: phone.attempts == 5)
     rows = deployment.sql("SELECT started_at FROM outbox WHERE driver_id = :id ORDER BY id", id=phone.id)
     starts = [datetime.fromisoformat(started) for (started,) in rows]
-    assert min(later - earlier for earlier, later in pairwise(starts)) >= timedelta(seconds=1 / 10)
+    assert min(later - earlier for earlier, later in pairwise(starts)) >= timedelta(seconds=2 / 20)  # two segments each

@@ -35,7 +35,7 @@ class Chat:
         for text in texts:
             before = self.replies.count()
             self.type(text)
-            expect(self.replies).to_have_count(before + 1)
+            expect(self.replies.nth(before)).to_be_attached()
         return self.last
 
     def type(self, text):

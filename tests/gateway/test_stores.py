@@ -7,7 +7,7 @@ import time
 import pytest
 
 from benchmarks.sms.servers import wait_for
-from benchmarks.sms.twilio_stand_in import request
+from benchmarks.sms.twilio_stand_in import SERVICE, request
 
 
 @pytest.fixture
@@ -46,12 +46,28 @@ def test_after_its_own_downtime_the_gateway_catches_up_from_twilios_list(replica
     phone.reach("license")
     time.sleep(1)  # the list's times are in whole seconds
     replicated.kill("gateway")
+    others, unlisted = new_phone(replicated), new_phone(replicated)
+    phone.twilio.receive(others.number, "hi", to="+15125550199")
+    phone.twilio.receive(unlisted.number, "", num_media="1", to="+15125550101", messaging_service_sid=SERVICE)  # a 404
     phone.twilio.receive(phone.number, "", ("image/jpeg",))
     for text in ("austin", "STOP"):
         phone.twilio.receive(leaving.number, text)
     assert "for our team to review" in phone.read()
     assert leaving.gets_nothing_more()
     assert leaving.attempts == 1
+    assert "send a photo" in unlisted.read()
+    assert (unlisted.last["messaging_service_sid"], others.attempts) == (SERVICE, 0)
+
+
+def test_a_report_that_was_missed_in_a_restart_is_made_up_before_consent_counts(replicated, phone):
+    phone.reach("consent")
+    time.sleep(1)
+    replicated.kill("gateway")
+    phone.texts[-2] |= {"status": "undelivered", "error_code": 30003}
+    phone.twilio.receive(phone.number, "i agree")
+    assert "background check disclosure" in phone.read()
+    phone.gets_nothing_more()
+    assert phone.record.answer("consent") is None
 
 
 def test_a_dead_action_server_is_restarted_and_the_turn_is_taken_once(replicated, phone):

@@ -7,14 +7,13 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 from sqlalchemy import select
 
-from firsttrip.clock import now
 from firsttrip.gateway import turns
 from firsttrip.gateway.backends import Addresses, Backends
 from firsttrip.gateway.context import Context
 from firsttrip.project.project import Project
-from firsttrip.sms import incoming
 from firsttrip.store import schema
 from firsttrip.store.database import Store
+from firsttrip.web import chat
 
 
 @pytest.mark.parametrize(("answer", "status"), [(500, "failed"), (503, "pending")])
@@ -27,7 +26,7 @@ def test_a_text_that_keeps_failing_goes_to_staff_unless_a_store_is_down(tmp_path
     async def try_once():
         (app := web.Application()).router.add_route("*", "/{path:.*}", respond)
         context = Context(Project.load(), Store(f"sqlite:///{tmp_path / 'test.db'}"))
-        await context.transact(incoming.receive, context.project, incoming.Text("SM1", "+15125550147", "hi", now()))
+        await context.transact(chat.receive, context.project, "driver", chat.Sent(id="1", text="hi"), [])
         async with Server(app) as server:
             backends = Backends(Addresses(url := f"http://127.0.0.1:{server.port}", url, [url]))
             await backends.check_health()

@@ -42,6 +42,8 @@ def edited(tmp_path):
             'history."',
             "utter_disclosure must have one variation, with",
         ),
+        ("domain.yml", "may obtain", "may " * 400, "characters, and one text holds 1,600"),
+        ("settings.yml", "[US, CA, PR]", "[USA]", "sms.countries: USA is not a country code"),
         ("domain.yml", "{news: bad}", "{news: awful}", "metadata.news must be good, neutral or bad"),
     ],
 )

@@ -4,10 +4,10 @@ import pytest
 
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
-from firsttrip.sms import incoming, keywords, nudges, outgoing
-from firsttrip.sms.joining import Said, one_sms
+from firsttrip.sms import claiming, incoming, keywords, nudges, outcomes, outgoing
+from firsttrip.sms.joining import Said, as_texts
 from firsttrip.sms.quiet_hours import next_waking_time
-from firsttrip.store import contacts, inbox, outbox, schema, seen
+from firsttrip.store import contacts, inbox, outbox, schema, seen, subscriptions
 from firsttrip.store.drivers import changing
 from firsttrip.text.phones import normalise_phone
 
@@ -60,7 +60,7 @@ def test_our_own_words_are_taken_out_of_a_text():
 def test_yes_opts_in_only_where_twilio_says_that_it_does(connection, stop, stays_out):
     for text in (stop, "Yes"):
         incoming.receive(connection, PROJECT, incoming.Text(text, "+15125550147", text, MORNING))
-    assert contacts.is_opted_out(connection, "+15125550147") == stays_out
+    assert subscriptions.is_opted_out(connection, "+15125550147") == stays_out
 
 
 def test_a_promised_day_takes_the_place_of_the_usual_wait(connection):
@@ -76,7 +76,7 @@ def test_a_promised_day_takes_the_place_of_the_usual_wait(connection):
         "Ok.",
         awaits_driver=True,
     )
-    outgoing.record_outcome(connection, PROJECT, 1, "SM1", "sent", "", MORNING)
+    outcomes.record(connection, PROJECT, outcomes.Report(1, "SM1", "sent", "", MORNING))
     assert contacts.find(connection, driver_id=driver_id).nudge_at == promised
 
 
@@ -108,7 +108,7 @@ def test_quiet_hours_are_the_drivers_own(phone, city, time, waking):
 
 
 def test_a_nudge_and_a_notice_wait_for_the_morning_and_a_reply_does_not(connection, monkeypatch):
-    for module in (contacts, outbox, outgoing, nudges):
+    for module in (contacts, inbox, outbox, outgoing, claiming, nudges):
         monkeypatch.setattr(module, "now", lambda: NIGHT)
     driver = contacts.create(connection, "+15125550147", city="austin")
     connection.execute(schema.contacts.update().values(nudge_at=NIGHT))
@@ -116,24 +116,24 @@ def test_a_nudge_and_a_notice_wait_for_the_morning_and_a_reply_does_not(connecti
     assert contacts.find(connection, driver_id=driver).nudge_at == MORNING
     inbox.announce(connection, driver, "key", {"type": "approved"})
     outgoing.add(connection, PROJECT, driver, 1, "notice", "You are approved.")
-    assert outgoing.claim(connection, PROJECT) is None
+    assert claiming.claim(connection, PROJECT) is None
     incoming.receive(connection, PROJECT, incoming.Text("SM1", "+15125550147", "any news", NIGHT))
-    assert outgoing.claim(connection, PROJECT) is None  # it might be an opt-out
+    assert claiming.claim(connection, PROJECT) is None  # it might be an opt-out
     inbox.mark(connection, inbox.find(connection, key="SM1")[0], "done")
-    assert outgoing.claim(connection, PROJECT)[0].text == "You are approved."
+    assert claiming.claim(connection, PROJECT).text.text == "You are approved."
     assert contacts.find(connection, driver_id=driver).nudge_at is None
 
 
 def test_an_older_start_does_not_undo_a_newer_stop(connection):
     for sid, text, time in [("SM2", "STOP", MORNING), ("SM1", "START", NIGHT)]:
         incoming.receive(connection, PROJECT, incoming.Text(sid, "+15125550147", text, time))
-    assert contacts.is_opted_out(connection, "+15125550147")
+    assert subscriptions.is_opted_out(connection, "+15125550147")
 
 
 def test_rewording_a_whole_turn_costs_at_most_one_segment():
     part = Said("utter_a", "a" * 140, "a" * 50, {"source": "model"})
-    text, wording = one_sms([part] * 3)
-    assert (len(text), [each["source"] for each in wording]) == (242, ["model", "approved", "approved"])
+    (joined,) = as_texts([part] * 3)
+    assert (len(joined.text), [each["source"] for each in joined.wording]) == (242, ["model", "approved", "approved"])
 
 
 @pytest.mark.parametrize(

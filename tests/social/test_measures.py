@@ -1,4 +1,7 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from firsttrip.social import SocialScorer, find_strategies
 from firsttrip.social.politeness import PolitenessModel
@@ -6,6 +9,8 @@ from firsttrip.social.positivity import cheer, positivity
 from firsttrip.social.tagging import tag
 from firsttrip.training import politeness as train_politeness
 from firsttrip.training.corpora import politeness
+
+LIBRARY = SentimentIntensityAnalyzer()
 
 
 def test_positivity_is_the_papers_on_its_example():
@@ -49,3 +54,34 @@ def test_strategies(text, strategies):
 def test_the_shipped_svm_is_what_the_corpus_gives(corpora):
     rebuilt, shipped = train_politeness.fit(politeness.read(corpora)), PolitenessModel.load()
     assert rebuilt.weights == pytest.approx(shipped.weights, abs=0.01)
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "good",
+                "BAD",
+                "not",
+                "no",
+                "but",
+                "never",
+                "so",
+                "this",
+                "least",
+                "at",
+                "kind",
+                "of",
+                "the",
+                "bomb",
+                "very",
+                "or",
+                "!",
+                "x",
+            ]
+        )
+    )
+)
+def test_positivity_is_the_librarys_own(words):
+    text = " ".join(words)
+    assert positivity(text) == LIBRARY.polarity_scores(text)["pos"]

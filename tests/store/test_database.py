@@ -8,7 +8,7 @@ from sqlalchemy import text
 from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.store import schema, turns
-from firsttrip.store.database import Store
+from firsttrip.store.database import Store, database_url
 from firsttrip.store.record import Answer
 
 
@@ -57,3 +57,18 @@ def test_a_database_from_a_newer_version_is_refused(url):
         connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(InputError, match="newer firsttrip"):
         Store(url)
+
+
+def test_a_reader_and_a_writer_do_not_wait_for_each_other(url):
+    store = Store(url)
+    with store.reading() as connection:
+        assert connection.scalar(text("SELECT count(*) FROM drivers")) == 0
+        assert take_turn(store, "1", say_yes) == 1
+    with store.transaction():
+        assert len(Store(url).driver("d").answers) == 1
+
+
+def test_a_relative_path_counts_from_the_project(tmp_path, monkeypatch):
+    monkeypatch.setenv("FIRSTTRIP_PROJECT", str(tmp_path))
+    monkeypatch.setenv("FIRSTTRIP_DATABASE_URL", "sqlite:///firsttrip.db")
+    assert database_url() == f"sqlite:///{tmp_path.resolve() / 'firsttrip.db'}"

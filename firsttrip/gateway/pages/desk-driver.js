@@ -40,13 +40,19 @@ function readingItem(message, { question, label, probabilities, acted, position,
 }
 
 function messageItem(message) {
-  const { sender, text, files, time, channel, status } = message;
+  const { sender, text, files, time, channel, status, cause } = message;
   const trouble = sender === "driver" ? status === "failed" && "not answered" : TROUBLE[status];
   return make(
     "li",
     { class: `message ${sender} ${sender === "driver" ? "" : "mine"}` },
     make("p", { class: "bubble" }, [files ? "(photo)" : "", text].join(" ").trim()),
     make("p", { class: "soft sentence" }, `${sender}, ${channel === "sms" ? "SMS" : "web"}, ${clock(time)} `, trouble && make("span", { class: "trouble" }, trouble)),
+    sender !== "driver" && ["failed", "unsettled"].includes(status) && make(
+      "p",
+      { class: "soft" },
+      `${cause ?? "Twilio could not say whether it went."} `,
+      make("button", { type: "button", click: () => attempt(async () => (await act("resend", { message: message.id })).result) }, "Send again"),
+    ),
     message.readings.map((reading) => readingItem(message, reading)),
   );
 }

@@ -45,6 +45,15 @@ async function showFunnel() {
   }));
 }
 
+async function showFaults() {
+  const { sending, disk } = await call("/staff/api/faults");
+  const text = [
+    sending && `Texts are paused. ${sending.meaning} ${sending.remedy} They go out by themselves once that is mended.`,
+    disk && `The server cannot save anything: ${disk}.`,
+  ].filter(Boolean).join(" ");
+  if (byId("fault").textContent !== text) byId("fault").textContent = text;
+}
+
 function showOnly(view) {
   for (const id of ["login", "work", "funnel", "experiment"]) byId(id).hidden = id !== view;
   byId("tabs").hidden = view === "login";
@@ -61,6 +70,7 @@ async function refresh() {
     if (view === "experiment" && byId(view).hidden) byId(view).src = "/staff/api/report";
     showOnly(view);
     if (view === "work") await showDriver(chosen);
+    await showFaults();
     if (byId("notice").textContent === OFFLINE) tell("");
   } catch (error) {
     if (error.status === 401) showOnly("login");

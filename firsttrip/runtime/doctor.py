@@ -1,0 +1,154 @@
+"""Try everything that `serve` depends on, and say in plain words what is wrong. It sends no text."""
+
+import asyncio
+import shutil
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import aiohttp
+import redis
+
+from firsttrip import paths
+from firsttrip.errors import InputError
+from firsttrip.files.disk import write_problem
+from firsttrip.runtime.locks import redis_settings
+from firsttrip.sms import pausing
+from firsttrip.sms.account import Account, public_url
+from firsttrip.sms.addresses import is_short_code
+from firsttrip.sms.twilio import Denied, NotFound, OutcomeUnknown, Twilio
+from firsttrip.store import DATABASE_DOWN, subscriptions
+from firsttrip.store.database import Store
+
+_LEAST_FREE = 500  # MB
+
+
+@dataclass(frozen=True)
+class Finding:
+    subject: str
+    problem: str | None
+
+
+def examine(account: Account | None) -> Iterator[Finding]:
+    yield Finding("Disk", _disk())
+    yield from _database()
+    if settings := redis_settings():
+        yield Finding("Redis", _redis(settings))
+    if account:
+        yield Finding("Twilio credentials", problem := _ask(account, _credentials))
+        if not problem:
+            yield Finding("Sender", _ask(account, _sender))
+    if account or public_url():
+        yield Finding("Public address", asyncio.run(_public_address()))
+
+
+def _disk() -> str | None:
+    if problem := write_problem(paths.home()):
+        return f"Cannot write in {paths.home()}: {problem}."
+    free = shutil.disk_usage(paths.home()).free // 10**6
+    return f"Only {free} MB are free for {paths.home()}." if free < _LEAST_FREE else None
+
+
+def _database() -> Iterator[Finding]:
+    try:
+        with Store().transaction() as connection:
+            subscriptions.require_key(connection)
+            fault = pausing.fault(connection)
+    except (InputError, *DATABASE_DOWN) as error:
+        yield Finding("Database", str(getattr(error, "orig", error)).strip())
+        return
+    yield Finding("Database", None)
+    if fault:
+        yield Finding("Sending", f"Paused since {fault.since} ({fault.error}). {fault.meaning} {fault.remedy}")
+
+
+def _redis(settings: dict[str, Any]) -> str | None:
+    names = {"url": "host", "use_ssl": "ssl"}
+    options = {names.get(name, name): value for name, value in settings.items() if name != "type"}
+    try:
+        with redis.Redis(**options, socket_timeout=5, socket_connect_timeout=5) as client:
+            client.ping()
+    except redis.RedisError as error:
+        return f"FIRSTTRIP_REDIS_URL does not answer: {error}"
+    return None
+
+
+def _ask(account: Account, check: Callable[[Twilio], Awaitable[str | None]]) -> str | None:
+    async def run() -> str | None:
+        twilio = Twilio(account)
+        try:
+            return await check(twilio)
+        except OutcomeUnknown as error:
+            return f"Twilio could not be asked ({error})."
+        finally:
+            await twilio.close()
+
+    return asyncio.run(run())
+
+
+async def _credentials(twilio: Twilio) -> str | None:
+    """The auth token is tried beside an API key, since it signs the webhooks."""
+    account = twilio.account
+    logins = {account.login: "TWILIO_API_KEY and TWILIO_API_SECRET", (account.sid, account.token): "TWILIO_AUTH_TOKEN"}
+    for login, names in logins.items():
+        as_that = Twilio(replace(account, login=login))
+        try:
+            query = {"PageSize": "1"} | ({"To": account.numbers[0]} if account.numbers else {})
+            await as_that.get(f"{twilio.account_url}/Messages.json", "messages", query)
+        except (Denied, NotFound):
+            return f"Twilio refuses {names} for the account in TWILIO_ACCOUNT_SID."
+        finally:
+            await as_that.close()
+    return None
+
+
+async def _sender(twilio: Twilio) -> str | None:
+    """A Messaging Service's webhook overrides its numbers' own, unless it is told to defer to them."""
+    account = twilio.account
+    if account.service:
+        try:
+            service = await twilio.get(f"{account.url('messaging')}/v1/Services/{account.service}", "sid")
+        except NotFound:
+            return "The account has no Messaging Service with the id in TWILIO_MESSAGING_SERVICE_SID."
+        if not service.get("use_inbound_webhook_on_number"):
+            return _wrong_webhook("The Messaging Service", service.get("inbound_request_url"))
+    for number in account.numbers:
+        ask = partial(_listed, twilio, number)
+        if is_short_code(number):
+            found = await ask("SMS/ShortCodes", "short_codes", "ShortCode")
+        else:
+            found = await ask("IncomingPhoneNumbers", "incoming_phone_numbers", "PhoneNumber")
+        if not found:
+            return f"The account does not own {number}, which TWILIO_NUMBER names."
+        if not (found[0].get("capabilities") or {}).get("sms", True):
+            return f"{number} cannot send texts."
+        if problem := _wrong_webhook(number, found[0].get("sms_url")):
+            return problem
+    return None
+
+
+async def _listed(twilio: Twilio, number: str, resource: str, key: str, parameter: str) -> list[dict[str, Any]]:
+    return (await twilio.get(f"{twilio.account_url}/{resource}.json", key, {parameter: number}))[key]
+
+
+def _wrong_webhook(whose: str, url: str | None) -> str | None:
+    wanted = f"{public_url()}/webhooks/twilio/webhook"
+    is_right = (url or "").partition("#")[0].endswith(wanted)
+    return None if is_right else f"{whose} passes incoming texts to {url or 'nothing'}. Set its webhook to {wanted}."
+
+
+async def _public_address() -> str | None:
+    if not (url := public_url()):
+        return "FIRSTTRIP_PUBLIC_URL is not set, so Twilio sends no delivery reports, and drivers get no web links."
+    try:
+        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10)) as session:
+            answer = await session.get(f"{url}/health", allow_redirects=False)
+            if 300 <= answer.status < 400:
+                return f"{url} redirects elsewhere, which breaks Twilio's signatures."
+            down = [part for part, state in (await answer.json()).items() if state == "down"]
+    except (aiohttp.ContentTypeError, ValueError, AttributeError):
+        return f"Something other than `firsttrip serve` answers at {url}/health. Is it running behind the proxy?"
+    except (aiohttp.ClientError, asyncio.TimeoutError) as error:
+        return f"Nothing answers at {url} ({type(error).__name__}). Are `firsttrip serve` and its proxy running?"
+    return f"{url}/health says that these are down: {', '.join(down)}." if down else None
