@@ -215,6 +215,9 @@ responses:
   utter_corrected:
     - text: "Our team has corrected how I read your answer about your {step}."
       metadata: {news: neutral}
+  utter_undone:
+    - text: "Our team has taken back its last decision on your {step}. Please disregard that message."
+      metadata: {news: neutral}
   utter_nudge:
     - text: "This is a reminder from {company} about your driver sign-up."
       metadata: {news: neutral}

@@ -13,6 +13,7 @@ sms:
   nudge_after_hours: [24, 72]
 
 web:
+  colour: "#14614f"  # of the chat page, which also takes a name and a logo
   embed_origins: []  # sites that may show the chat page in a frame, such as https://www.example.com
 
 # erase_after_days: 365  # messages and photos

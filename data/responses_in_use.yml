@@ -102,6 +102,7 @@ stories:
       - action: utter_faq_bot
       - action: utter_sms_notice
       - action: utter_sms_help
+      - action: utter_undone
       - action: utter_person_flagged
       - action: utter_private_number
       - action: utter_disclose_again

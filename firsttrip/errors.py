@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class TooMany(InputError):
     """The caller should wait, and try again."""
+
+
+class Conflict(InputError):
+    """The request does not fit what has happened meanwhile."""

@@ -1,10 +1,7 @@
 """The commands for drivers' records."""
 
-import csv
 import json
-import sys
-from contextlib import nullcontext, suppress
-from itertools import chain
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +10,7 @@ import typer
 from firsttrip.cli import imports
 from firsttrip.clock import iso
 from firsttrip.errors import InputError
-from firsttrip.files.tables import as_text_cell
+from firsttrip.files.table_writer import write_file
 
 app = typer.Typer(help="Enrol, export and erase drivers.", no_args_is_help=True)
 
@@ -30,19 +27,8 @@ def export(
     from firsttrip.store.database import Store
     from firsttrip.store.whole_records import LOG_COLUMNS, conversation_log
 
-    suffix = file.suffix.lower() if file else ".csv"
-    if suffix not in (".csv", ".tsv", ".jsonl"):
-        raise InputError(f"{file} must end in .csv, .tsv or .jsonl.")
-    with (
-        Store().reading() as connection,
-        file.open("w", newline="", encoding="utf-8") if file else nullcontext(sys.stdout) as output,
-    ):
-        rows = conversation_log(connection)
-        if suffix == ".jsonl":
-            output.writelines(json.dumps(row) + "\n" for row in rows)
-        else:
-            cells = ([as_text_cell(cell) for cell in row.values()] for row in rows)
-            csv.writer(output, delimiter="\t" if suffix == ".tsv" else ",").writerows(chain([LOG_COLUMNS], cells))
+    with Store().reading() as connection:
+        write_file(file, LOG_COLUMNS, conversation_log(connection))
 
 
 @app.command()

@@ -15,7 +15,7 @@ from firsttrip.files.progress import console
 
 app = typer.Typer(help="A/B tests of social levels.", no_args_is_help=True)
 
-_OUTPUT = Path("results/experiment")
+_OUTPUT, _SIMULATED = Path("results/experiment"), Path("results/experiment-simulated")
 
 
 class Primary(str, Enum):
@@ -31,7 +31,7 @@ def _simulated_database() -> Path:
 @app.command()
 def report(
     name: Annotated[str | None, typer.Argument(help="Default: the running experiment, or the latest.")] = None,
-    output: Output = _OUTPUT,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help=f"The folder. Default: {_OUTPUT}.")] = None,
 ) -> None:
     """Print the results, and write them as JSON and as a page. The name `simulated` reads the simulated drivers."""
     from firsttrip.experiments import analysis, page, subjects
@@ -42,11 +42,17 @@ def report(
     only_simulated = not name and not settings.experiment and not subjects.any_begun(store)
     if (name == "simulated" or only_simulated) and _simulated_database().exists():
         name, store = "simulated", Store(f"sqlite:///{_simulated_database()}")
+    output = output or (_SIMULATED if name == "simulated" else _OUTPUT)
     found = analysis.analyse(subjects.load(store, settings, name))
     output.mkdir(parents=True, exist_ok=True)
     (output / "report.json").write_text(json.dumps(asdict(found), indent=1) + "\n")
     (output / "report.html").write_text(page.render(found), encoding="utf-8")
-    print(f"## Experiment {found.experiment}\n", *page.tables(found), found.verdict, sep="\n")
+    print(
+        f"## Experiment {found.experiment}\n\n{page.state(found)}\n",
+        *page.tables(found),
+        "Warning. " * (found.verdict_kind == "warning") + found.verdict,
+        sep="\n",
+    )
     console.print(f"Wrote report.json and report.html in {output}.")
 
 
@@ -79,7 +85,7 @@ def simulate(
     days: Annotated[int, typer.Option(min=1, max=1000, help="Over which they signed up.")] = 28,
     lift: Annotated[float, typer.Option(min=-0.55, max=0.45, help="Planted in the polite arm's reply rate.")] = 0.08,
     seed: Annotated[int, typer.Option(min=0)] = 0,
-    output: Output = _OUTPUT,
+    output: Output = _SIMULATED,
 ) -> None:
     """Make simulated drivers with a planted effect, in a database of their own, and report on them."""
     from firsttrip.experiments import simulation

@@ -128,6 +128,8 @@ def engagement(
         tables = [engagement.table_1(study, "Spotify's support tweets"), engagement_public.donations(corpora, score)]
     output.mkdir(parents=True, exist_ok=True)
     engagement.plot(study, output / "coefficients.png")
+    for warning in study.warnings:
+        console.print(f"Warning: {warning}", style="bold red")
     if as_json:
         console.print("\n".join([engagement.CAVEAT, *study.notes]))
     _report(tables, output, json.dumps(study.coefficients(), indent=1) if as_json else None)

@@ -7,16 +7,29 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from firsttrip.clock import now
-from firsttrip.errors import InputError
+from firsttrip.desk.accounts import API
+from firsttrip.dialogue.conversation import restage
+from firsttrip.errors import Conflict, InputError
+from firsttrip.project.project import Project
 from firsttrip.project.settings import Settings
 from firsttrip.sms import addresses
-from firsttrip.store import Connection, contacts, imports, inbox, subscriptions
+from firsttrip.store import Connection, audit, contacts, imports, inbox, subscriptions
 from firsttrip.store.drivers import changing
 from firsttrip.store.events import REFUSALS
 from firsttrip.store.imports import Newcomer
 from firsttrip.store.record import BACKGROUND_CHECK, FIRST_TRIP
 from firsttrip.text.phones import normalise_phone
 from firsttrip.text.plain import plain
+
+EventType = Literal[
+    "document_approved",
+    "document_rejected",
+    "background_check_cleared",
+    "background_check_failed",
+    "approved",
+    "not_approved",
+    "first_trip",
+]
 
 _STATES = (
     "alabama|alaska|arizona|arkansas|california|colorado|connecticut|delaware|florida|georgia|hawaii|idaho|illinois|"
@@ -25,10 +38,6 @@ _STATES = (
     "oregon|pennsylvania|rhode island|tennessee|texas|utah|vermont|(?:west )?virginia|washington|wisconsin|wyoming"
 )
 _STATE_AND_MORE = rf"(?: (?:[a-z]{{2}}|{_STATES}))?(?: \d{{5}}(?: \d{{4}})?)?(?: usa?)?"
-
-
-class Conflict(InputError):
-    """An event's id has been used for another event."""
 
 
 class Enrolment(BaseModel, extra="forbid"):
@@ -41,15 +50,7 @@ class Event(BaseModel, extra="forbid"):
     """`id` is the caller's own, and makes a repeated call harmless."""
 
     id: str = Field(regex=r"^[\w.:-]{1,100}$")
-    type: Literal[
-        "document_approved",
-        "document_rejected",
-        "background_check_cleared",
-        "background_check_failed",
-        "approved",
-        "not_approved",
-        "first_trip",
-    ]
+    type: EventType
     step: str | None = None
     reason: str = Field(default="", max_length=300, regex=r"^[^\0]*$")
 
@@ -85,9 +86,12 @@ def enrol(connection: Connection, settings: Settings, enrolment: Enrolment) -> E
     return Enrolled(driver_id, "enrolled")
 
 
-def report(connection: Connection, settings: Settings, driver_id: str, event: Event) -> bool:
+def report(connection: Connection, project: Project, driver_id: str, event: Event) -> bool:
     """Record the event and queue its message. False when it had been reported before."""
-    key, details = f"event:{driver_id}:{event.id}", event.dict(exclude={"id"}) | {"step": _step(settings, event)}
+    key, details = (
+        f"event:{driver_id}:{event.id}",
+        event.dict(exclude={"id"}) | {"step": step_of(project.settings, event)},
+    )
     contacts.find(connection, driver_id=driver_id)  # locked before the driver, as everywhere
     if earlier := inbox.find(connection, key=key):
         if earlier[0].event != details:
@@ -96,6 +100,9 @@ def report(connection: Connection, settings: Settings, driver_id: str, event: Ev
     accepted = event.type not in REFUSALS
     with changing(connection, driver_id) as driver:
         driver.verify(details["step"], accepted, now(), event.reason)
+        restage(project, driver)
+    about = f"{details['step'].replace('_', ' ')}. {event.reason}".strip(" .")
+    audit.add(connection, API, "approved" if accepted else "rejected", driver_id, about)
     inbox.announce(connection, driver_id, key, details)
     return True
 
@@ -110,7 +117,7 @@ def _city(settings: Settings, typed: str | None) -> str | None:
     raise InputError(f"city must be one of {', '.join(settings.cities)}, not {typed!r}.")
 
 
-def _step(settings: Settings, event: Event) -> str:
+def step_of(settings: Settings, event: Event) -> str:
     if event.type.startswith("background_check"):
         return BACKGROUND_CHECK
     if event.type.startswith("document"):

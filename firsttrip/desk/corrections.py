@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from firsttrip.desk.trail import Done
+from firsttrip.dialogue.conversation import restage
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
 from firsttrip.store import Connection, inbox, turns
@@ -19,7 +21,16 @@ class Correction(BaseModel, extra="forbid"):
     label: Literal["yes", "no", "middle"]
 
 
-def correct(connection: Connection, project: Project, driver_id: str, correction: Correction) -> str:
+def correct(connection: Connection, project: Project, driver_id: str, correction: Correction) -> Done:
+    result = _correct(connection, project, driver_id, correction)
+    reading = turns.latest(connection, driver_id, message_id=correction.message_id)[0].outcome.readings[
+        correction.position
+    ]
+    label = "no answer" if correction.label == "middle" else correction.label
+    return Done("corrected a reading", f'{reading.question} "{reading.answer}" means {label}', result)
+
+
+def _correct(connection: Connection, project: Project, driver_id: str, correction: Correction) -> str:
     """Keep the label, and say what it did to the record. What the driver has said of the step since then stands."""
     kept = turns.latest(connection, driver_id, message_id=correction.message_id)
     readings = kept[0].outcome.readings[correction.position :] if kept else []
@@ -43,5 +54,6 @@ def correct(connection: Connection, project: Project, driver_id: str, correction
         driver.stuck_at = None
         if driver.open_question in (step.id, PERSON):
             driver.open_question, driver.unclear_answers = None, 0
+        restage(project, driver)
     inbox.announce(connection, driver_id, f"corrected:{uuid.uuid4().hex}", {"type": "corrected", "step": step.id})
     return "The label is kept, and the record is mended."

@@ -3,16 +3,17 @@
 from datetime import timedelta
 
 from firsttrip.clock import now
+from firsttrip.desk.accounts import COMMAND_LINE
 from firsttrip.errors import InputError
 from firsttrip.project.settings import Settings
 from firsttrip.sms.spool import Spool
-from firsttrip.store import Connection, contacts, retention, strangers, subscriptions, whole_records
+from firsttrip.store import Connection, audit, contacts, retention, strangers, subscriptions, whole_records
 from firsttrip.store.database import Store
 from firsttrip.text.phones import normalise_phone
 from firsttrip.web import uploads
 
 
-def forget(store: Store, who: str, region: str) -> None:
+def forget(store: Store, who: str, region: str, by: str = COMMAND_LINE) -> None:
     """`who` is an id, a phone number, or any other sender as Twilio named it."""
     who = who.strip()
     with store.transaction() as connection:
@@ -25,6 +26,7 @@ def forget(store: Store, who: str, region: str) -> None:
         for address in filter(None, [contact.phone] if contact else senders):
             Spool().forget(address)
         whole_records.erase(connection, driver_id, contact.phone if contact else None)
+        audit.add(connection, by, "erased a driver")
         subscriptions.hide_forgotten(connection)
     store.drop_erased_pages()
     uploads.forget(driver_id)

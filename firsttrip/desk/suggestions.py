@@ -14,7 +14,7 @@ def request_for(connection: Connection, project: Project, driver_id: str, note: 
     driver = load_driver(connection, driver_id)
     assert driver
     levels = treatment(driver, project.settings).levels
-    last = {message.sender == "driver": message.text for message in history.messages(connection, driver_id)}
+    last = {message.sender == "driver": message.text for message in history.messages(connection, driver)}
     approved = {"text": as_sentence(note), "metadata": {"reword": levels is not None}}
     return client.request("staff", approved, {**(levels or {}), "place": {}}, last.get(True, ""), last.get(False, ""))
 

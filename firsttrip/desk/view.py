@@ -4,9 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from firsttrip.clock import iso
+from firsttrip.desk import lists, trail
 from firsttrip.experiments.assignment import treatment
 from firsttrip.project.project import Project
-from firsttrip.store import Connection, contacts, subscriptions, turns
+from firsttrip.store import Connection, audit, contacts, subscriptions, turns
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.record import BACKGROUND_CHECK
 from firsttrip.web import history
@@ -16,6 +17,7 @@ def describe(connection: Connection, project: Project, driver_id: str) -> dict[s
     contact, driver = contacts.find(connection, driver_id=driver_id), load_driver(connection, driver_id)
     assert contact and driver
     settings, check = project.settings, driver.verification(BACKGROUND_CHECK)
+    entries = audit.about(connection, driver_id)
     return {
         "driver_id": driver_id,
         "name": contact.name,
@@ -26,10 +28,17 @@ def describe(connection: Connection, project: Project, driver_id: str) -> dict[s
         "background_check": check and ("cleared" if check.accepted else "failed"),
         **asdict(treatment(driver, settings)),
         "steps": [asdict(item) for item in history.checklist(driver, settings)],
-        "photos": [
-            {"step": photo.step, "time": iso(photo.time), "reviewed": photo.reviewed} for photo in driver.photos
-        ],
-        "messages": _with_readings(connection, driver_id, history.messages(connection, driver_id, unsent_too=True)),
+        "photos": [{"step": photo.step, "time": iso(photo.time), "verdict": photo.verdict} for photo in driver.photos],
+        "decided": {
+            found.step: {"accepted": found.accepted, "reason": found.reason, "time": iso(found.time)}
+            for found in driver.verifications
+        },
+        "standing": lists.standing(settings, driver.stage),
+        "assignee": contact.assignee,
+        "unread": contact.unread_since is not None,
+        "trail": [vars(entry) | {"time": iso(entry.time)} for entry in entries],
+        "version": next((entry.id for entry in trail.changes(entries)), 0),
+        "messages": _with_readings(connection, driver_id, history.messages(connection, driver, unsent_too=True)),
     }
 
 

@@ -1,7 +1,10 @@
 """A turn from top to bottom. NLU understands the message in its `context`: then update the record, and respond."""
 
+from copy import deepcopy
+from dataclasses import replace
 from datetime import timezone
 from functools import partial
+from typing import Any
 
 from dateutil import tz
 
@@ -21,6 +24,8 @@ from firsttrip.store.record import Driver
 from firsttrip.understanding.context import PERSON, Context
 from firsttrip.understanding.facts import StepAnswer
 from firsttrip.understanding.message import Message
+
+_AS_APPROVED = assignment.Treatment(None, None)
 
 
 class Conversation:
@@ -55,6 +60,7 @@ class Conversation:
         restage(self._project, driver)
         if turn.replies:
             assignment.join(driver, self._project.settings.experiment, turn.time)
+        as_shown = (message.event or {}).get("as_shown")  # staff have read the very words
         offer = turn.wording("offer_person") if driver.open_question == PERSON else None
         return turns.Outcome(
             replies=turn.replies,
@@ -65,7 +71,8 @@ class Conversation:
             handed_over=driver.handed_over,
             readings=_readings(turn, changes),
             opts_out=changes.opts_out,
-            **vars(assignment.treatment(driver, self._project.settings)),
+            asks_to_stop=message.has("opt_out"),
+            **vars(_AS_APPROVED if as_shown else assignment.treatment(driver, self._project.settings)),
         )
 
 
@@ -74,6 +81,13 @@ def restage(project: Project, driver: Driver) -> None:
     turn = Turn(project, driver, Message(""), now())
     if (stage := standing.stage(turn)) != driver.stage:
         driver.stage, driver.stage_since = stage, turn.time
+
+
+def notice_text(project: Project, driver: Driver, event: dict[str, Any]) -> str:
+    """What an event would tell a driver, in the approved words. Nothing is stored."""
+    turn = Turn(project, replace(deepcopy(driver), handed_over=False), Message("", event=event), now())
+    respond(turn, update(turn))
+    return " ".join(project.responses.text(reply.response, reply.values) for reply in turn.replies)
 
 
 def _readings(turn: Turn, changes: Changes) -> list[turns.KeptReading]:

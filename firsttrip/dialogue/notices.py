@@ -23,6 +23,12 @@ def announce(turn: Turn, event: Mapping[str, Any]) -> None:
     if kind == "corrected":
         _say_correction(turn, step)
         return
+    if kind in ("undone", "refiled"):
+        name = step.name if step else event["step"].replace("_", " ")
+        turn.say("undone" if kind == "undone" else "photo_filed", step=name)
+        turn.open(None)
+        ask_next(turn)
+        return
     found = turn.driver.verification(event["step"])
     if not found or found.accepted == (kind in REFUSALS):
         return  # a later event has overturned it

@@ -5,10 +5,12 @@ from datetime import datetime, timezone
 
 import numpy as np
 
-from firsttrip.experiments import sequential
+from firsttrip.experiments import sequential, verdict
 from firsttrip.experiments.outcomes import GUARDRAIL, OUTCOMES
+from firsttrip.experiments.results import ArmCheck, Result
 from firsttrip.experiments.sequential import Lift
 from firsttrip.experiments.subjects import Subjects
+from firsttrip.experiments.verdict import Judge
 from firsttrip.files.times import DAY
 from firsttrip.project.levels import TONE
 
@@ -17,28 +19,6 @@ ALPHA = 0.05
 _SKEWED = 0.001
 _LEAST_TONE_GAP = 0.05
 _MOST_LOOKS_PLOTTED = 60
-
-
-@dataclass(frozen=True)
-class Result:
-    """`drivers` are those whose window has closed. The control has no lift, nor has an arm with too few."""
-
-    outcome: str
-    arm: str
-    drivers: int
-    mean: float | None
-    lift: Lift | None
-
-
-@dataclass(frozen=True)
-class ArmCheck:
-    """`tone_differs` is from the control, and None for the control or with too few drivers."""
-
-    arm: str
-    exposed: int
-    politeness: float | None
-    positivity: float | None
-    tone_differs: bool | None
 
 
 @dataclass(frozen=True)
@@ -55,6 +35,9 @@ class Report:
     arms: list[ArmCheck]
     results: list[Result]
     by_day: dict[str, list[tuple[float, Lift]]]
+    verdict_kind: str
+    started: str
+    has_ended: bool
 
     @property
     def is_skewed(self) -> bool:
@@ -68,14 +51,23 @@ def analyse(subjects: Subjects) -> Report:
         np.bincount(subjects.arm[subjects.stratum == at], minlength=len(arms)) for at in range(len(subjects.shares))
     ]
     ratio_p = sequential.sample_ratio_p(zip((each.tolist() for each in counts), subjects.shares, strict=True))
-    if ratio_p < _SKEWED:
-        winner, verdict = None, "Do not trust this experiment: drivers are not split between the arms as planned."
-    else:
-        winner, verdict = _verdict(results[subjects.primary], results[GUARDRAIL], arms)
-    as_of = datetime.fromtimestamp(subjects.as_of, timezone.utc).isoformat(timespec="seconds")
-    listed = [result for each in results.values() for result in each]
+    found = (
+        verdict.SKEWED if ratio_p < _SKEWED else Judge(results[subjects.primary], results[GUARDRAIL], arms).verdict()
+    )
     return Report(
-        subjects.name, as_of, subjects.primary, verdict, winner, ratio_p, len(counts), arms, listed, _by_day(subjects)
+        experiment=subjects.name,
+        as_of=datetime.fromtimestamp(subjects.as_of, timezone.utc).isoformat(timespec="seconds"),
+        primary=subjects.primary,
+        verdict=found.text,
+        winner=found.winner,
+        sample_ratio_p=ratio_p,
+        strata=len(counts),
+        arms=arms,
+        results=[result for each in results.values() for result in each],
+        by_day=_by_day(subjects),
+        verdict_kind=found.kind,
+        started=_day_and_time(subjects.started_at),
+        has_ended=subjects.has_ended,
     )
 
 
@@ -86,7 +78,9 @@ def compare(subjects: Subjects, outcome: str, as_of: float) -> list[Result]:
     for at, arm in enumerate(subjects.arms):
         values = subjects.values[outcome][closed & (subjects.arm == at)]
         lift = _lift(subjects, outcome, at, closed, OUTCOMES[outcome].scale) if at else None
-        results.append(Result(outcome, arm, len(values), float(values.mean()) if len(values) else None, lift))
+        closing = subjects.exposed_at[~closed & (subjects.arm == at)] + OUTCOMES[outcome].window
+        waiting = (len(closing), _day_and_time(closing.max())) if len(closing) else ()
+        results.append(Result(outcome, arm, len(values), float(values.mean()) if len(values) else None, lift, *waiting))
     return results
 
 
@@ -110,42 +104,18 @@ def _check(subjects: Subjects, arm: int) -> ArmCheck:
     gaps = [gap for key in TONE if arm and (gap := _lift(subjects, key, arm, everyone, 0.2))]
     wide = [gap for gap in gaps if abs(gap.value) >= _LEAST_TONE_GAP]
     differs = True if any(gap.low * gap.high > 0 for gap in wide) else None if wide or not gaps else False
-    return ArmCheck(subjects.arms[arm], int(theirs.sum()), means[0], means[1], differs)
+    name = subjects.arms[arm]
+    described = {
+        key: value
+        for known in (subjects.plan, subjects.texts)
+        if name in known
+        for key, value in vars(known[name]).items()
+    }
+    return ArmCheck(name, int(theirs.sum()), means[0], means[1], differs, **described)
 
 
-def _verdict(primary: list[Result], guardrail: list[Result], arms: list[ArmCheck]) -> tuple[str | None, str]:
-    control, outcome = primary[0].arm, OUTCOMES[primary[0].outcome]
-    lifts = {result.arm: result.lift for result in primary[1:] if result.lift}
-    harmful = [result.arm for result in guardrail if result.lift and result.lift.low > 0]
-    alike = [check.arm for check in arms if check.tone_differs is False]
-    if better := [arm for arm, lift in lifts.items() if lift.low > 0]:
-        best = max(better, key=lambda arm: (arm not in (*harmful, *alike), lifts[arm].low))
-        value, low, high = (outcome.show_lift(each).lstrip("+") for each in vars(lifts[best]).values())
-        gain = f"{best} beats {control} on {outcome.title} by {value} {outcome.unit} ({low} to {high})"
-        if best in harmful:
-            return None, f"Arm {gain}, but it also raises opt-outs, so do not adopt it on this alone."
-        if best in alike:
-            return None, f"Arm {gain}, but their measured tone did not differ, so tone may not be the cause."
-        if not any(result.lift for result in guardrail if result.arm == best):
-            return best, f"Arm {gain}, though it is too soon to check its opt-outs."
-        return best, f"Arm {gain}{''.join(f', and {arm} raises opt-outs' for arm in harmful)}."
-    if harmful:
-        return None, f"Stop {' and '.join(harmful)}: more drivers opt out there than in {control}."
-    if len(lifts) == len(primary) - 1:
-        if all(lift.high < 0 for lift in lifts.values()):
-            return control, f"Keep {control}: it beats every other arm on {outcome.title}."
-        if len(alike) == len(lifts):
-            return None, "This experiment cannot show an effect of tone, because the arms did not differ in it."
-        if all(lift.high < outcome.scale / 5 for lift in lifts.values()):
-            small = outcome.show_lift(outcome.scale / 5).lstrip("+")
-            return None, f"No arm beats {control} on {outcome.title} by as much as {small} {outcome.unit}."
-    if not lifts:
-        return None, f"It is too early: each arm needs {sequential.FEWEST_DRIVERS} drivers whose window has closed."
-    known = [f"{arm} does worse" for arm, lift in lifts.items() if lift.high < 0]
-    if len(lifts) == len(primary) - 1 and (most := max(lift.high for lift in lifts.values())) < outcome.scale:
-        known.append(f"none does by more than {outcome.show_lift(most).lstrip('+')} {outcome.unit}")
-    though = f", though {' and '.join(known)}" if known else ""
-    return None, f"It is too early to tell whether any arm beats {control} on {outcome.title}{though}."
+def _day_and_time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, timezone.utc):%Y-%m-%d %H:%M} UTC"
 
 
 def _by_day(subjects: Subjects) -> dict[str, list[tuple[float, Lift]]]:

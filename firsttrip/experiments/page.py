@@ -6,13 +6,22 @@ from html import escape
 
 from matplotlib.figure import Figure
 
-from firsttrip.experiments.analysis import Report, Result
+from firsttrip.experiments.analysis import Report
 from firsttrip.experiments.outcomes import GUARDRAIL, OUTCOMES
+from firsttrip.experiments.results import ArmCheck, Result
 from firsttrip.files.markdown_table import Table
 
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 58rem; margin: 1.5rem auto; padding: 0 1rem; color: #17232b }
-.verdict { font-size: 1.2rem; padding: 1rem 1.2rem; background: #e8f3ef; border-left: 4px solid #14614f }
+.verdict { font-size: 1.2rem; padding: 1rem 1.2rem; background: #eef1f3; border-left: 4px solid #4a5a63 }
+.result { background: #e8f3ef; border-color: #14614f } .warning { background: #fdeae8; border-color: #a3261c }
+h1, td { overflow-wrap: anywhere }
+@media (max-width: 40rem) {
+  thead { display: none } table, tbody, tr { display: block } tr { padding: .4rem 0; border-bottom: 1px solid #d9e0e3 }
+  table td { display: flex; gap: 1rem; justify-content: space-between; border: 0; padding: .1rem 0 }
+  table td:empty { display: none } td:first-child { font-weight: 600 }
+  td::before { content: attr(data-title); color: #4a5a63; flex: none }
+}
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums } img { width: 100% }
 th, td { text-align: left; padding: .35rem .6rem; border-bottom: 1px solid #d9e0e3 } small { color: #4a5a63 }
 """
@@ -31,28 +40,46 @@ def tables(report: Report) -> list[Table]:
         [
             arm.arm,
             arm.exposed,
+            arm.unreached,
             *("" if v is None else v for v in (arm.politeness, arm.positivity)),
             differs[arm.tone_differs],
         ]
         for arm in report.arms
     ]
-    split = (
-        f"The split is {'not ' * report.is_skewed}as planned (p = {report.sample_ratio_p:.2g}). "
-        f"Periods with their own weights: {report.strata}."
-    )
+    split = "Drivers are split between the arms as planned."
+    if report.is_skewed:
+        split = "Drivers are not split as planned: chance would give so uneven a split less than once in 1,000 times."
+    if report.strata > 1:
+        split += f" The weights were changed, which makes {report.strata} periods."
+    split += " A driver counts from the first text that Twilio took or the chat showed. Those it refused are unreached."
     return [
         Table("Outcomes", ["Outcome", "Arm", "Drivers", "Mean", "Lift", "Interval"], outcomes, method),
-        Table("Checks", ["Arm", "Exposed", "Politeness", "Positivity", "Tone differs from control"], checks, split),
+        Table(
+            "Checks",
+            ["Arm", "Reached", "Unreached", "Politeness", "Positivity", "Tone differs from control"],
+            checks,
+            split,
+        ),
+        Table(
+            "Arms",
+            ["Arm", "Levels", "Share of new drivers", "SMS segments", "To a driver", "A sample reply"],
+            [*map(_arm, report.arms)],
+        ),
     ]
 
 
 def render(report: Report) -> str:
-    outcomes, checks = map(_html, tables(report))
+    outcomes, checks, arms = map(_html, tables(report))
     return _page(
         f"Experiment {report.experiment}",
-        f'<p class="verdict">{escape(report.verdict)}</p><p><small>As of {report.as_of}.</small></p>'
-        f"{outcomes}{_plots(report)}{checks}",
+        f'<p class="verdict {report.verdict_kind}">{"<strong>Warning.</strong> " * (report.verdict_kind == "warning")}'
+        f"{escape(report.verdict)}</p><p>{state(report)}</p>{arms}{outcomes}{_plots(report)}{checks}",
     )
+
+
+def state(report: Report) -> str:
+    now = f"{report.as_of[:16].replace('T', ' ')} UTC"
+    return f"It began on {report.started}, and {'has ended' if report.has_ended else 'is running'}. As of {now}."
 
 
 def notice(text: str) -> str:
@@ -66,12 +93,20 @@ def _page(title: str, body: str) -> str:
     )
 
 
+def _arm(arm: ArmCheck) -> list[object]:
+    levels = ", ".join(f"{name} {level:g}" for name, level in arm.levels.items()) if arm.levels else "the approved text"
+    each = f"{arm.segments / arm.exposed:.1f}" if arm.exposed else ""
+    return [arm.arm, levels, f"{arm.share:.0%}" if arm.share else "closed", arm.segments, each, arm.sample]
+
+
 def _row(report: Report, result: Result) -> list[object]:
     outcome, lift = OUTCOMES[result.outcome], result.lift
     role = {report.primary: " (primary)", GUARDRAIL: " (guardrail)"}.get(result.outcome, "")
     is_control = result.arm == report.arms[0].arm
     mean = "" if result.mean is None else outcome.show(result.mean)
-    shown = ["", "" if is_control else "too early"]
+    shown = ["", "" if is_control else "too few drivers"]
+    if result.waiting and not lift:
+        shown[1] = f"{result.waiting:,} waiting, until {result.waiting_until}"
     if lift:
         value, low, high = map(outcome.show_lift, (lift.value, lift.low, lift.high))
         shown = [f"{value} {outcome.unit}", f"{low} to {high}"]
@@ -80,8 +115,15 @@ def _row(report: Report, result: Result) -> list[object]:
 
 def _html(table: Table) -> str:
     header = "".join(f"<th>{escape(title)}</th>" for title in table.header)
-    rows = "".join("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in table.cells())
-    return f"<h2>{table.title}</h2><table><tr>{header}</tr>{rows}</table><p><small>{escape(table.note)}</small></p>"
+    rows = ""
+    for row in table.cells():
+        cells = (
+            f'<td data-title="{escape(title)}">{escape(cell)}</td>'
+            for title, cell in zip(table.header, row, strict=True)
+        )
+        rows += f"<tr>{''.join(cells)}</tr>"
+    note = f"<p><small>{escape(table.note)}</small></p>"
+    return f"<h2>{table.title}</h2><table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>{note}"
 
 
 def _plots(report: Report) -> str:

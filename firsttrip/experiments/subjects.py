@@ -1,13 +1,14 @@
 """An experiment's drivers and their outcomes, read from the store."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import numpy as np
 
 from firsttrip.clock import epoch_seconds, now
 from firsttrip.errors import InputError
+from firsttrip.experiments.assignment import shares
 from firsttrip.experiments.outcomes import OUTCOMES
 from firsttrip.project.levels import TONE
 from firsttrip.project.settings import Settings
@@ -17,10 +18,19 @@ from firsttrip.store.record import FIRST_TRIP, Answer, Driver, Verification
 
 
 @dataclass(frozen=True)
+class Planned:
+    """`levels` are None for the approved text, and a closed arm has no `share`."""
+
+    levels: dict[str, float] | None
+    share: float
+
+
+@dataclass(frozen=True)
 class Subjects:
     """One entry to a driver. `arm` counts in `arms`, whose first is the control, and `stratum` in `shares`.
 
-    `values` holds each outcome and the mean measured tone. Times are in seconds.
+    `values` holds each outcome and the mean measured tone. Times are in seconds. `plan` holds each arm's levels and
+    present share, and `texts` what it sent.
     """
 
     name: str
@@ -32,6 +42,10 @@ class Subjects:
     exposed_at: np.ndarray
     values: dict[str, np.ndarray]
     as_of: float
+    started_at: float = 0.0
+    has_ended: bool = False
+    plan: dict[str, Planned] = field(default_factory=dict)
+    texts: dict[str, experiments.Texts] = field(default_factory=dict)
 
 
 def any_begun(store: Store) -> bool:
@@ -51,6 +65,9 @@ def load(store: Store, settings: Settings, name: str | None = None) -> Subjects:
         rows = experiments.exposed(connection, design.name)
         said = experiments.histories(connection, design.name, Answer)
         found = experiments.histories(connection, design.name, Verification)
+        texts = experiments.texts(connection, design.name)
+    running = settings.experiment if settings.experiment and settings.experiment.name == design.name else None
+    last_shares = shares(running) if running else rows[-1].shares if rows else {}
     arms = [arm for arm, _ in design.arms]
     periods = [json.dumps([row.shares.get(arm, 0) for arm in arms]) for row in rows]
     strata = {period: at for at, period in enumerate(dict.fromkeys(periods))}
@@ -65,6 +82,10 @@ def load(store: Store, settings: Settings, name: str | None = None) -> Subjects:
         np.array([epoch_seconds(row.start) for row in rows]),
         {key: np.array([each[key] for each in measured], float) for key in (*OUTCOMES, *TONE)},
         epoch_seconds(now()),
+        epoch_seconds(min([design.started_at, *(row.start for row in rows)])),
+        running is None,
+        {arm: Planned(levels, last_shares.get(arm, 0)) for arm, levels in design.arms},
+        texts,
     )
 
 

@@ -44,7 +44,7 @@ async def report(request: Request, driver_id: str) -> response.HTTPResponse:
 
     def record(connection: Connection) -> bool:
         find_contact(connection, driver_id)
-        return company.report(connection, context.project.settings, driver_id, event)
+        return company.report(connection, context.project, driver_id, event)
 
     is_new = await context.transact(record)
     context.wake()

@@ -10,9 +10,8 @@ from sanic import Request, Sanic, response
 from sanic.exceptions import SanicException
 
 from firsttrip.desk import erasure
-from firsttrip.desk.company import Conflict
-from firsttrip.errors import InputError, TooMany
-from firsttrip.gateway import DRAIN_SECONDS, api, chat, health, login, site, staff, webhooks
+from firsttrip.errors import Conflict, InputError, TooMany
+from firsttrip.gateway import DRAIN_SECONDS, api, chat, health, login, site, staff, staff_driver, webhooks
 from firsttrip.gateway.backends import Addresses, Backends
 from firsttrip.gateway.catching_up import CatchUp
 from firsttrip.gateway.context import Context
@@ -33,7 +32,7 @@ def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:
     app = Sanic("firsttrip_gateway", dumps=partial(json.dumps, default=asdict))
     app.config.update(REQUEST_MAX_SIZE=MAX_REQUEST_BYTES, GRACEFUL_SHUTDOWN_TIMEOUT=2)
     app.config.update(PROXIES_COUNT=project.settings.web.proxies or None, RESPONSE_TIMEOUT=300)  # for slow uploads
-    app.blueprint([part.blueprint for part in (webhooks, api, chat, login, staff, site, health)])
+    app.blueprint([part.blueprint for part in (webhooks, api, chat, login, staff, staff_driver, site, health)])
     app.register_middleware(site.add_headers, "response")
     app.ctx.account, app.ctx.watch = Account.from_environment(), health.Watch()
     context = app.ctx.context = Context(project, store)

@@ -22,6 +22,7 @@ def check(fields: Any, model: type[Body]) -> Body:
         body = model.parse_obj(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        raise InvalidUsage(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        problem = "it is empty, or holds a character that is not allowed" if "regex" in first["type"] else first["msg"]
+        raise InvalidUsage(f"{'.'.join(map(str, first['loc']))}: {problem}") from error
     body.json(ensure_ascii=False).encode()  # half of a surrogate pair cannot be stored
     return body

@@ -8,12 +8,13 @@ from contextlib import suppress
 
 from pydantic import BaseModel, StrictStr
 from sanic import Blueprint, Request, response
-from sanic.exceptions import InvalidUsage, PayloadTooLarge, Unauthorized
+from sanic.exceptions import InvalidUsage, NotFound, PayloadTooLarge, Unauthorized
 
 from firsttrip.gateway.bodies import check, read_body
 from firsttrip.gateway.limits import Limit, address
 from firsttrip.store import contacts
-from firsttrip.web import chat, uploads
+from firsttrip.store.drivers import load_driver
+from firsttrip.web import chat, photos, uploads
 
 blueprint = Blueprint("chat", url_prefix="/chat")
 
@@ -79,6 +80,25 @@ async def photo(request: Request) -> response.HTTPResponse:
             raise PayloadTooLarge(f"That file is over the limit of {uploads.MAX_BYTES // 10**6} MB.")
     kept = await request.app.ctx.context.convert(uploads.keep, driver_id, sent.id, bytes(content))
     return await _receive(request, driver_id, sent, [kept])
+
+
+@blueprint.get("/photos/<number:int>")
+async def thumbnail(request: Request, number: int) -> response.HTTPResponse:
+    context, driver_id = request.app.ctx.context, _driver(request, _READS, _READS_BY_ADDRESS)
+    driver = await context.read(load_driver, driver_id)
+    url = driver.photos[number].url if driver and 0 <= number < len(driver.photos) else ""
+    with suppress(FileNotFoundError):
+        if url.startswith(uploads.SCHEME) and (small := await context.convert(uploads.thumbnail, driver_id, url)):
+            return response.raw(small, content_type=uploads.JPEG)
+    raise NotFound("There is no picture of that.")
+
+
+@blueprint.post("/photos/<number:int>")
+async def move_photo(request: Request, number: int) -> response.HTTPResponse:
+    context, driver_id = request.app.ctx.context, _driver(request, _MESSAGES, _MESSAGES_BY_ADDRESS)
+    await context.transact(photos.move, context.project, driver_id, number, read_body(request, photos.Move))
+    context.wake(driver_id)
+    return response.json({})
 
 
 def _driver(request: Request, by_driver: Limit, by_address: Limit) -> str:

@@ -31,3 +31,8 @@ class Limit:
         self._spent.move_to_end(client)
         if len(self._spent) > _MOST_CLIENTS:
             self._spent.popitem(last=False)
+
+    def refund(self, client: str) -> None:
+        if client in self._spent:
+            spent, then = self._spent[client]
+            self._spent[client] = spent - 1, then

@@ -1,56 +1,80 @@
 """Who may use the staff desk."""
 
-import hmac
-import os
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, StrictStr
+from pydantic import BaseModel, Field, StrictStr
 from sanic import Blueprint, Request, response
 from sanic.exceptions import Forbidden, NotFound, Unauthorized
 
+from firsttrip.desk import accounts
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.limits import Limit, address
+from firsttrip.store import staff
 
 blueprint = Blueprint("login", url_prefix="/staff")
 
 _COOKIE = "firsttrip_staff"
-_LOGIN_SECONDS = 12 * 3600
-_WRONG_TOKENS = Limit(10, 0.1)
+_WRONG_BY_ADDRESS, _WRONG_BY_NAME = Limit(10, 0.1), Limit(10, 1 / 30)
 
 
 class _Login(BaseModel):
-    token: StrictStr
+    name: StrictStr = Field(default="", max_length=100)
+    password: StrictStr = Field(default="", max_length=1000)
+    token: StrictStr | None = None
 
 
-def staff_token() -> str:
-    if not (token := os.environ.get("FIRSTTRIP_STAFF_TOKEN")):
-        raise NotFound("The staff desk is off. Set FIRSTTRIP_STAFF_TOKEN to turn it on.")
-    return token
+async def ways_in(request: Request) -> dict[str, bool]:
+    ways = {"accounts": bool(await request.app.ctx.context.read(staff.find)), "token": bool(accounts.shared_token())}
+    if not any(ways.values()):
+        raise NotFound("The staff desk is off. Turn it on with `firsttrip staff add`.")
+    return ways
 
 
 async def require_login(request: Request) -> None:
-    """The staff token is part of the cookie's purpose, so changing it logs everyone out."""
-    purpose = f"staff {staff_token()}"
-    if not request.app.ctx.context.tokens.subject(purpose, request.cookies.get(_COOKIE, ""), _LOGIN_SECONDS):
+    member = await request.app.ctx.context.read(accounts.member_in_session, request.cookies.get(_COOKIE, ""))
+    if not member:
+        await ways_in(request)
         raise Unauthorized("Log in first.")
     if request.method != "GET":
         _require_own_origin(request)
+    request.ctx.member = member
+
+
+def require_admin(request: Request) -> None:
+    if request.ctx.member.role != accounts.ADMIN:
+        raise Forbidden("Only an admin may do that.")
+
+
+@blueprint.get("/login")
+async def ways(request: Request) -> response.HTTPResponse:
+    return response.json(await ways_in(request))
 
 
 @blueprint.post("/login")
 async def login(request: Request) -> response.HTTPResponse:
-    token = staff_token()
+    await ways_in(request)
     _require_own_origin(request)
-    _WRONG_TOKENS.spend(address(request), 0)
-    if not hmac.compare_digest(read_body(request, _Login).token.encode(), token.encode()):
-        _WRONG_TOKENS.spend(address(request))
+    context, given = request.app.ctx.context, read_body(request, _Login)
+    name = given.name.replace("\0", "").strip().lower() if given.token is None else accounts.SHARED
+    # Counted before the slow check, so that tries at once cannot slip past. The token has no name to lock out.
+    limits = [(_WRONG_BY_ADDRESS, address(request)), *([(_WRONG_BY_NAME, name)] if given.token is None else [])]
+    for limit, client in limits:
+        limit.spend(client)
+    if given.token is None:
+        account = next(iter(await context.read(lambda connection: staff.find(connection, name=name))), None)
+        if not await context.convert(accounts.is_password_of, account, given.password):
+            raise Unauthorized("That name and password do not match.")
+    elif not accounts.is_shared_token(given.token):
         raise Unauthorized("That is not the staff token.")
-    return _with_cookie(request, request.app.ctx.context.tokens.sign(f"staff {token}", "staff"), _LOGIN_SECONDS)
+    for limit, client in limits:
+        limit.refund(client)
+    return _with_cookie(request, await context.transact(accounts.start_session, name), accounts.SESSION.seconds)
 
 
 @blueprint.post("/logout")
 async def logout(request: Request) -> response.HTTPResponse:
     _require_own_origin(request)
+    await request.app.ctx.context.transact(accounts.end_session, request.cookies.get(_COOKIE, ""))
     return _with_cookie(request, "", 0)
 
 

@@ -11,7 +11,7 @@ from firsttrip.project.settings import Settings
 from firsttrip.sms import disclosure, keywords, outgoing, parts, robots
 from firsttrip.sms.joining import Said, as_texts
 from firsttrip.sms.quiet_hours import STILL_AWAKE, next_waking_time
-from firsttrip.store import Connection, contacts, inbox, outbox, seen, subscriptions, turns
+from firsttrip.store import Connection, contacts, experiments, inbox, outbox, seen, subscriptions, turns
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.events import NUDGE
 from firsttrip.store.inbox import Incoming
@@ -63,9 +63,15 @@ def finish(connection: Connection, context: Context, row: Incoming, turn: RasaTu
         return False
     contact = contacts.find(connection, driver_id=row.driver_id)
     opts_out = bool(outcome and outcome.opts_out)
-    is_reply = not opts_out and not turn.metadata["muted"]  # as an experiment counts them
+    # As an experiment counts them, the same on every channel.
+    leaves = opts_out or (
+        row.channel == "web" and (keywords.stops(turn.text) or bool(outcome and outcome.asks_to_stop))
+    )
+    is_reply = not leaves and not turn.metadata["muted"] and keywords.meaning(turn.text) != "help"
     if not contact or not inbox.mark(connection, row, "done" if is_reply else "ignored"):
         return True
+    if leaves:
+        experiments.mark_opted_out(connection, row.driver_id, row.time)
     if opts_out:
         outgoing.confirm_opt_out(connection, context.project, contact, row.id, row.time, turn.channel)
         return True

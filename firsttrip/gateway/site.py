@@ -5,13 +5,17 @@ from pathlib import Path
 from sanic import Blueprint, Request, response
 from sanic.exceptions import NotFound
 
-from firsttrip.gateway.login import staff_token
+from firsttrip.gateway.login import ways_in
+from firsttrip.web import branding
 
 blueprint = Blueprint("site")
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _FILES = {path.name: path for path in Path(__file__).with_name("pages").iterdir() if path.suffix in _TYPES}
-_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors {}"
+_POLICY = (
+    "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'self'; object-src 'none'; "
+    "frame-ancestors {}"
+)
 
 
 @blueprint.get("/")
@@ -21,9 +25,24 @@ async def chat_page(request: Request) -> response.HTTPResponse:
 
 
 @blueprint.get("/staff")
-async def desk_page(_: Request) -> response.HTTPResponse:
-    staff_token()
+async def desk_page(request: Request) -> response.HTTPResponse:
+    await ways_in(request)
     return _file("desk.html")
+
+
+@blueprint.get("/brand.css")
+async def colours(request: Request) -> response.HTTPResponse:
+    return response.text(
+        branding.stylesheet(request.app.ctx.context.project.settings.web.colour), content_type="text/css"
+    )
+
+
+@blueprint.get("/logo")
+async def logo(request: Request) -> response.HTTPResponse:
+    project = request.app.ctx.context.project
+    if not project.settings.web.logo:
+        raise NotFound("There is no logo.")
+    return await response.file(project.folder / project.settings.web.logo)
 
 
 @blueprint.get("/static/<name>")

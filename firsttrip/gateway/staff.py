@@ -1,63 +1,62 @@
-"""The routes of the staff desk, all behind its login."""
+"""The desk's routes about all drivers, behind its login."""
 
 import asyncio
-from collections.abc import Callable
-from typing import Any
+import io
+import tempfile
+from typing import IO
 
-from pydantic import BaseModel
 from sanic import Blueprint, Request, response
-from sanic.exceptions import NotFound, SanicException
+from sanic.exceptions import InvalidUsage, NotFound
 
-from firsttrip.desk import actions, corrections, suggestions, view
+from firsttrip.desk import lists, trail
 from firsttrip.errors import InputError
-from firsttrip.gateway.api import find_contact
-from firsttrip.gateway.bodies import read_body
-from firsttrip.gateway.login import require_login
-from firsttrip.nlg.client import NotWorded
+from firsttrip.files.table_writer import write_csv
+from firsttrip.gateway.login import require_admin, require_login
 from firsttrip.sms import pausing
-from firsttrip.sms.twilio import OutcomeUnknown
-from firsttrip.store import Connection, queue
-from firsttrip.store.drivers import load_driver
-from firsttrip.web import uploads
+from firsttrip.store import Connection, audit, funnel, queue, staff, whole_records
 
 blueprint = Blueprint("staff", url_prefix="/staff/api")
 blueprint.middleware("request")(require_login)
 
-_ACTIONS: dict[str, tuple[Callable[..., str | None], type[BaseModel] | None]] = {
-    "take-over": (actions.take_over, None),
-    "hand-back": (actions.hand_back, None),
-    "handled": (actions.mark_handled, None),
-    "messages": (actions.send, actions.StaffMessage),
-    "resend": (actions.resend, actions.Resend),
-    "decisions": (actions.decide, actions.Decision),
-    "corrections": (corrections.correct, corrections.Correction),
-}
 _REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
+
+
+@blueprint.get("/desk")
+async def desk(request: Request) -> response.HTTPResponse:
+    """Who is logged in, what they can filter by, and what is wrong with the service."""
+    app, settings = request.app.ctx, request.app.ctx.context.project.settings
+    colleagues = await app.context.read(lambda connection: staff.find(connection, disabled=False))
+    return response.json(
+        {
+            "member": request.ctx.member,
+            "colleagues": [account.name for account in colleagues],
+            "cities": {key: city.name for key, city in settings.cities.items()},
+            "kinds": queue.KINDS,
+            "sending": await app.context.read(pausing.fault) if app.account else None,
+            "disk": app.watch.disk_problem,
+        }
+    )
 
 
 @blueprint.get("/queue")
 async def waiting(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
-    return response.json(await context.read(queue.problems, context.project.settings))
-
-
-@blueprint.get("/faults")
-async def faults(request: Request) -> response.HTTPResponse:
-    app = request.app.ctx
-    return response.json(
-        {"sending": app.account and await app.context.read(pausing.fault), "disk": app.watch.disk_problem}
-    )
+    filters = queue.Filters(*(request.args.get(name, "").replace("\0", "") for name in ("kind", "city", "assignee")))
+    if filters.kind not in ("", *queue.KINDS):
+        raise InvalidUsage("The queue has no such kind.")
+    return response.json(await context.read(lists.waiting, context.project.settings, filters, _page(request)))
 
 
 @blueprint.get("/search")
 async def search(request: Request) -> response.HTTPResponse:
-    return response.json(await request.app.ctx.context.read(queue.search, request.args.get("for", "")))
+    context, typed = request.app.ctx.context, request.args.get("for", "")
+    return response.json(await context.read(lists.matching, context.project.settings, typed, _page(request)))
 
 
 @blueprint.get("/funnel")
-async def funnel(request: Request) -> response.HTTPResponse:
+async def stages(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
-    return response.json(await context.read(queue.funnel, context.project.settings))
+    return response.json(await context.read(funnel.funnel, context.project.settings))
 
 
 @blueprint.get("/report")
@@ -75,60 +74,34 @@ async def report(request: Request) -> response.HTTPResponse:
     return response.html(await asyncio.to_thread(render), headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
-@blueprint.get("/drivers/<driver_id>")
-async def driver(request: Request, driver_id: str) -> response.HTTPResponse:
-    return response.json(await _on_driver(request, driver_id, view.describe))
-
-
-@blueprint.post("/drivers/<driver_id>/<action>")
-async def act(request: Request, driver_id: str, action: str) -> response.HTTPResponse:
-    if action == "suggestion":
-        return response.json(await _suggest(request, driver_id, read_body(request, actions.Note).text))
-    if action not in _ACTIONS:
-        raise NotFound("There is no such action.")
-    work, model = _ACTIONS[action]
-    result = await _on_driver(request, driver_id, work, *([read_body(request, model)] if model else []), writes=True)
-    request.app.ctx.context.wake(driver_id)
-    return response.json({"result": result})
-
-
-@blueprint.get("/photos/<driver_id>/<number:int>")
-async def photo(request: Request, driver_id: str, number: int) -> response.HTTPResponse:
+@blueprint.get("/export/<name>")
+async def export(request: Request, name: str) -> None:
+    require_admin(request)
+    if name not in ("audit.csv", "conversations.csv"):
+        raise NotFound("There is no such export.")
     context = request.app.ctx.context
-    found = await _on_driver(request, driver_id, lambda connection, *_: load_driver(connection, driver_id))
-    if not 0 <= number < len(found.photos):
-        raise NotFound("There is no such photo.")
-    try:
-        if (url := found.photos[number].url).startswith(uploads.SCHEME):
-            content, kind = await asyncio.to_thread(uploads.read, driver_id, url)
-        elif request.app.ctx.account:
-            sent = await request.app.ctx.twilio.download(url, uploads.MAX_BYTES)
-            content, kind = await context.convert(uploads.viewable, sent)
-        else:
-            raise OutcomeUnknown("SMS is off")
-    except (OutcomeUnknown, FileNotFoundError) as error:
-        raise SanicException("The photo could not be fetched.", 502, quiet=True) from error
-    headers = {"Content-Disposition": 'attachment; filename="document.pdf"'} if kind == uploads.PDF else None
-    return response.raw(content, headers=headers, content_type=kind)
+    await context.transact(audit.add, request.ctx.member.name, trail.EXPORTED, None, name)
+    # Through a file without a name, so that a slow download holds no transaction open.
+    with tempfile.TemporaryFile() as file:
+        await context.read(_write_export, name, file)
+        file.seek(0)
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        answer = await request.respond(headers=headers, content_type="text/csv; charset=utf-8")
+        while chunk := file.read(2**16):
+            await answer.send(chunk)
+        await answer.eof()
 
 
-async def _on_driver(
-    request: Request, driver_id: str, work: Callable[..., Any], *arguments: object, writes: bool = False
-) -> Any:
-    context = request.app.ctx.context
-
-    def run(connection: Connection) -> Any:
-        find_contact(connection, driver_id)
-        return work(connection, context.project, driver_id, *arguments)
-
-    return await (context.transact if writes else context.read)(run)
+def _write_export(connection: Connection, name: str, file: IO[bytes]) -> None:
+    output = io.TextIOWrapper(file, "utf-8", newline="")
+    if name == "audit.csv":
+        write_csv(output, audit.COLUMNS, audit.rows(connection))
+    else:
+        write_csv(output, whole_records.LOG_COLUMNS, whole_records.conversation_log(connection))
+    output.detach()
 
 
-async def _suggest(request: Request, driver_id: str, note: str) -> dict[str, Any]:
-    body = await _on_driver(request, driver_id, suggestions.request_for, note)
-    try:
-        text, wording = await request.app.ctx.backends.word(body)
-    except NotWorded:
-        text = body["approved"]["text"]
-        wording = {"source": "approved", **vars(request.app.ctx.context.scorer.score(text))}
-    return {"text": text, **wording}
+def _page(request: Request) -> int:
+    if not (number := request.args.get("page", "0")).isdecimal() or len(number) > 6:
+        raise InvalidUsage("There is no such page.")
+    return int(number)

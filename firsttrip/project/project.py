@@ -37,12 +37,13 @@ _WITH_ARGUMENTS = {
 _INHERITED: dict[str, set[str]] = {
     **{name: set() for name in ("confirm_opt_out", "gave_up", "may_send_photo", "need_photo", "no_answer")},
     **{name: set() for name in ("sms_help", "disclose_again", "private_number", "person_flagged")},
-    **{name: {"step"} for name in ("noted_met", "noted_not_met", "skipped", "disputed", "send_photo")},
+    **{name: {"step"} for name in ("noted_met", "noted_not_met", "skipped", "disputed", "send_photo", "undone")},
     "unsure": {"steps"},
     "unsure_which": {"steps"},
     "reminder_set": {"day"},
 }
 _WITH_ARGUMENTS |= _INHERITED
+_PICTURES = (".png", ".jpg", ".jpeg", ".svg")
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Project:
         project = cls(folder, settings, responses, lacking)
         if problems := [f"{project.responses.path}: {problem}" for problem in project._problems()]:
             raise InputError("\n".join(problems))
+        if (logo := settings.web.logo) and not ((folder / logo).is_file() and Path(logo).suffix.lower() in _PICTURES):
+            raise InputError(f"{folder / 'settings.yml'}: web.logo: {folder / logo} is not a PNG, JPEG or SVG file.")
         return project
 
     def wording(self, name: str, city: str | None = None, **arguments: str) -> str:

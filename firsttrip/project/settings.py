@@ -73,8 +73,11 @@ class Sms(_Strict):
 
 
 class Web(_Strict):
-    """`proxies` is how many proxies in front of the gateway add to X-Forwarded-For."""
+    """`proxies` is how many proxies in front of the gateway add to X-Forwarded-For. `logo` is a file of the project."""
 
+    name: str | None = Field(default=None, max_length=80)
+    logo: str | None = None
+    colour: str = "#14614f"
     embed_origins: tuple[str, ...] = ()
     link_minutes: float = Field(default=60, gt=0, le=7 * 24 * 60)
     proxies: int = Field(default=0, ge=0, le=10)
@@ -164,6 +167,8 @@ class Settings(_Strict):
             )
             earlier.append(step.id)
         yield from self.experiment.problems() if self.experiment else ()
+        if not re.fullmatch(r"#[0-9a-fA-F]{6}", self.web.colour):
+            yield f'web.colour: {self.web.colour} is not a colour such as "#14614f", in quotes'
         for origin in self.web.embed_origins:
             if not re.fullmatch(r"https?://[A-Za-z0-9.-]+(:\d+)?", origin):
                 yield f"web.embed_origins: {origin} is not an origin such as https://www.example.com"

@@ -56,5 +56,7 @@ _BY_CODE = {code: failure for codes, failure in _FAILURES.items() for code in co
 
 
 def of(code: str) -> Failure:
-    unknown = f"Twilio could not deliver it (error {code})." if code else "Twilio could not deliver it."
+    unknown = "Twilio could not deliver it" + (
+        f", for a reason that its console explains as {code}." if code.isdigit() else "."
+    )
     return _BY_CODE.get(code) or Failure("message", True, unknown)

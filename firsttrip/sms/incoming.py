@@ -115,6 +115,7 @@ def _queue_turn(connection: Connection, project: Project, contact: Contact, mess
         inbox.put_off(connection, first, due_at)
     else:
         _add(connection, contact, message, status="pending", due_at=due_at)
+    contacts.mark_unread(connection, contact.driver_id)
     if not subscriptions.is_opted_out(connection, message.phone):
         outgoing.driver_wrote(connection, contact.driver_id)
 

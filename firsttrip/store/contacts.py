@@ -8,10 +8,12 @@ from sqlalchemy import select
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import now
+from firsttrip.store import experiments
 from firsttrip.store.drivers import create_driver
 from firsttrip.store.rows import fetch_all, fetch_one, locked
-from firsttrip.store.schema import contacts, drivers, exposures, outbox
+from firsttrip.store.schema import contacts, drivers, outbox
 from firsttrip.store.subscriptions import is_opted_out, set_opted_out
+from firsttrip.text.plain import searchable
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Contact:
     name: str | None
     nudge_at: datetime | None
     nudges: int
+    assignee: str | None
+    unread_since: datetime | None
 
 
 def find(connection: Connection, *, phone: str = "", driver_id: str = "") -> Contact | None:
@@ -34,12 +38,18 @@ def create(
 ) -> str:
     driver_id = driver_id or uuid.uuid4().hex
     create_driver(connection, driver_id, city)
-    connection.execute(contacts.insert(), {"driver_id": driver_id, "phone": phone, "name": name})
+    connection.execute(
+        contacts.insert(), {"driver_id": driver_id, "phone": phone, "name": name, "search": searchable(name or "")}
+    )
     return driver_id
 
 
 def update(connection: Connection, driver_id: str, **columns: object) -> None:
     connection.execute(contacts.update().filter_by(driver_id=driver_id).values(columns))
+
+
+def mark_unread(connection: Connection, driver_id: str) -> None:
+    connection.execute(contacts.update().filter_by(driver_id=driver_id, unread_since=None).values(unread_since=now()))
 
 
 def due_a_nudge(connection: Connection) -> list[Contact]:
@@ -54,6 +64,5 @@ def opt_out(connection: Connection, contact: Contact, time: datetime, keep_confi
         queued = outbox.update().filter_by(driver_id=contact.driver_id, status="queued").values(status="cancelled")
         connection.execute(queued.where(outbox.c.kind != "confirmation") if keep_confirmation else queued)
         update(connection, contact.driver_id, nudge_at=None)
-        unmarked = exposures.update().filter_by(driver_id=contact.driver_id, opted_out_at=None)
-        connection.execute(unmarked.values(opted_out_at=time))
+        experiments.mark_opted_out(connection, contact.driver_id, time)
     return changed

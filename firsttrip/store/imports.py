@@ -14,6 +14,7 @@ from firsttrip.store.outbox import WENT_OUT
 from firsttrip.store.priorities import BULK
 from firsttrip.store.rows import fetch_all, locked
 from firsttrip.store.schema import contacts, drivers, imports, inbox, outbox
+from firsttrip.text.plain import searchable
 
 RUNNING, PAUSED, CANCELLED = "running", "paused", "cancelled"
 
@@ -83,7 +84,11 @@ def add(connection: Connection, its: Import, new: Sequence[Newcomer], again: Ite
         queued |= {"event": event, "priority": BULK}
         connection.execute(drivers.insert(), [{"id": n.driver_id, "created_at": time, "city": n.city} for n in new])
         connection.execute(
-            contacts.insert(), [{"driver_id": n.driver_id, "phone": n.phone, "name": n.name} for n in new]
+            contacts.insert(),
+            [
+                {"driver_id": n.driver_id, "phone": n.phone, "name": n.name, "search": searchable(n.name or "")}
+                for n in new
+            ],
         )
         connection.execute(
             inbox.insert(), [{"driver_id": n.driver_id, "key": f"enrolled:{n.driver_id}", **queued} for n in new]

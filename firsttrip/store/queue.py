@@ -1,21 +1,25 @@
-"""What needs a person, how to find a driver, and where all of them stand."""
+"""What needs a person."""
 
-import re
+from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, literal, or_, select
+from sqlalchemy import func, literal, select, union_all
 from sqlalchemy.engine import Connection
 
-from firsttrip.clock import iso, now
+from firsttrip.clock import iso
 from firsttrip.project.settings import Settings
 from firsttrip.store.record import AUTO_REPLY, DISPUTES, WITHDREW
-from firsttrip.store.rows import fetch_all
 from firsttrip.store.schema import alerts, contacts, drivers, inbox, outbox, photos
 
 MOST_OF_A_KIND = 200
-
-_WHO = (contacts.c.driver_id, contacts.c.name, contacts.c.phone)
+NOBODY = "(nobody)"  # as an assignee
+PHOTO_TO_REVIEW, NOT_DELIVERED = "photo to review", "text not delivered"
+KINDS = (
+    *("asked for a person", "stuck", "taken over", WITHDREW, DISPUTES, AUTO_REPLY, PHOTO_TO_REVIEW),
+    *("waiting for approval", NOT_DELIVERED, "text may not have been sent", "text not answered"),
+)
 
 
 @dataclass(frozen=True)
@@ -29,81 +33,100 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Match:
+class Filters:
+    kind: str = ""
+    city: str = ""
+    assignee: str = ""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """`reasons` holds each kind of problem with its detail."""
+
     driver_id: str
     name: str | None
     phone: str | None
-    stage: str | None
-
-
-@dataclass
-class Stage:
-    stage: str
-    name: str
-    drivers: int
-    median_hours: float | None = None
-    longest_hours: float | None = None
+    assignee: str | None
+    unread: bool
+    since: datetime
+    reasons: list[tuple[str, str]]
 
 
 def problems(connection: Connection, settings: Settings) -> list[Problem]:
     """The longest waiting first."""
-
-    def drivers_with(time: Any, *conditions: Any) -> Any:
-        return select(drivers.c.id, time, drivers.c.stage).where(time.is_not(None), *conditions)
-
-    def texts(status: str) -> Any:
-        return select(outbox.c.driver_id, outbox.c.started_at, outbox.c.error).filter_by(status=status, handled=False)
-
-    last_written = select(func.max(inbox.c.time)).filter_by(driver_id=drivers.c.id).scalar_subquery()
-    to_review = select(photos.c.driver_id, func.min(photos.c.time), photos.c.step).filter_by(reviewed=False)
-    unhandled = select(alerts.c.driver_id, alerts.c.time, alerts.c.step).filter_by(handled=False)
-    approval = [step.id for step in settings.steps if step.kind == "approval"]
-    queries = {
-        "asked for a person": drivers_with(drivers.c.person_requested_at, ~drivers.c.handed_over),
-        "stuck": drivers_with(drivers.c.stuck_at, drivers.c.person_requested_at.is_(None), ~drivers.c.handed_over),
-        "taken over": drivers_with(func.coalesce(last_written, drivers.c.created_at), drivers.c.handed_over),
-        **{problem: unhandled.filter_by(problem=problem) for problem in (WITHDREW, DISPUTES, AUTO_REPLY)},
-        "photo to review": to_review.group_by(photos.c.driver_id, photos.c.step),
-        "waiting for approval": drivers_with(drivers.c.stage_since, drivers.c.stage.in_(approval)),
-        "text not delivered": texts("failed"),
-        "text may not have been sent": texts("unsettled"),
-        "text not answered": select(inbox.c.driver_id, inbox.c.time, literal("")).filter_by(status="failed"),
-    }
     found = []
-    for problem, query in queries.items():
+    for problem, query in _queries(settings).items():
         rows = query.subquery()
-        named = select(rows, *_WHO[1:]).join_from(rows, contacts, contacts.c.driver_id == rows.c[0])
-        for driver_id, time, detail, name, phone in connection.execute(named.order_by(rows.c[1]).limit(MOST_OF_A_KIND)):
-            found.append(Problem(problem, driver_id, name, phone, iso(time), detail or ""))
+        named = select(rows, contacts.c.name, contacts.c.phone).join(contacts, contacts.c.driver_id == rows.c.driver_id)
+        for row in connection.execute(named.order_by(rows.c.time).limit(MOST_OF_A_KIND)):
+            found.append(Problem(problem, row.driver_id, row.name, row.phone, iso(row.time), row.detail or ""))
     return sorted(found, key=lambda entry: entry.time)
 
 
-def search(connection: Connection, typed: str) -> list[Match]:
-    """By part of a name or of a number, however it is punctuated, or by the start of an id."""
-    typed = " ".join(typed.replace("\0", "").split())[:100]
-    fits = [
-        func.lower(contacts.c.name).contains(typed.lower(), autoescape=True),
-        contacts.c.name.contains(typed.title(), autoescape=True),  # SQLite lowers only ASCII letters
-        contacts.c.driver_id.startswith(typed.lower(), autoescape=True),
+def page(
+    connection: Connection, settings: Settings, filters: Filters, first: int, most: int
+) -> tuple[int, list[Waiting]]:
+    """How many drivers fit, and some of them: the unread first, and then the longest waiting."""
+    every = union_all(*(query for kind, query in _queries(settings).items() if filters.kind in ("", kind))).subquery()
+    each = select(every.c.driver_id, func.min(every.c.time).label("since")).group_by(every.c.driver_id).subquery()
+    query = select(contacts, each.c.since, func.count().over().label("total")).join(
+        each, each.c.driver_id == contacts.c.driver_id
+    )
+    if filters.city:
+        query = query.join(drivers, drivers.c.id == each.c.driver_id).where(drivers.c.city == filters.city)
+    if filters.assignee:
+        query = query.where(contacts.c.assignee == (None if filters.assignee == NOBODY else filters.assignee))
+    in_order = query.order_by(contacts.c.unread_since.is_(None), each.c.since, each.c.driver_id)
+    rows = connection.execute(in_order.offset(first).limit(most)).all()
+    if first and not rows:
+        return page(connection, settings, filters, 0, 1)[0], []
+    reasons = defaultdict(list)
+    for kind, its in _queries(settings, [row.driver_id for row in rows]).items():
+        for row in connection.execute(its):
+            reasons[row.driver_id].append((kind, row.detail or ""))
+    return rows[0].total if rows else 0, [
+        Waiting(
+            row.driver_id, row.name, row.phone, row.assignee, bool(row.unread_since), row.since, reasons[row.driver_id]
+        )
+        for row in rows
     ]
-    if re.fullmatch(r"[\d\s().+-]+", typed) and (digits := re.sub(r"\D", "", typed)):
-        fits.append(contacts.c.phone.contains(digits))
-    query = select(*_WHO, drivers.c.stage).join(drivers).where(or_(*fits))
-    return fetch_all(connection, Match, query.order_by(drivers.c.created_at.desc()).limit(50))
 
 
-def funnel(connection: Connection, settings: Settings) -> list[Stage]:
-    """How many drivers stand at each stage, with the median and the longest of their hours there."""
-    names = {"city": "city", **{step.id: step.name for step in settings.steps}}
-    names |= {"finished": "finished", "refused": "not accepted"}
-    counted = select(drivers.c.stage, func.count(), func.min(drivers.c.stage_since)).group_by(drivers.c.stage)
-    counts = {stage: rest for stage, *rest in connection.execute(counted.where(drivers.c.stage.is_not(None)))}
-    stages = []
-    for stage in {**names, **counts}:
-        count, earliest = counts.get(stage, (0, None))
-        theirs = select(drivers.c.stage_since).filter_by(stage=stage).order_by(drivers.c.stage_since)
-        middle = connection.scalars(theirs.offset(max(count - 1, 0) // 2).limit(2 - count % 2)).all()
-        hours = [(now() - time).total_seconds() / 3600 for time in (earliest, *middle) if time]
-        waits = (sum(hours[1:]) / len(middle), hours[0]) if middle and count else ()
-        stages.append(Stage(stage, names.get(stage, stage), count, *waits))
-    return stages
+def _queries(settings: Settings, only: list[str] | None = None) -> dict[str, Any]:
+    """Each gives driver_id, time and detail."""
+
+    def rows(driver_id: Any, time: Any, detail: Any, *conditions: Any) -> Any:
+        query = select(driver_id.label("driver_id"), time.label("time"), detail.label("detail")).where(*conditions)
+        return query if only is None else query.where(driver_id.in_(only))
+
+    def drivers_since(time: Any, *conditions: Any) -> Any:
+        # A range, since SQLite takes no index for "is not null".
+        return rows(drivers.c.id, time, drivers.c.stage, time > datetime.min, ~drivers.c.handed_over, *conditions)
+
+    def texts(status: str) -> Any:
+        time = func.coalesce(outbox.c.started_at, outbox.c.due_at)
+        return rows(outbox.c.driver_id, time, outbox.c.error, outbox.c.status == status, ~outbox.c.handled)
+
+    def alerted(problem: str) -> Any:
+        return rows(alerts.c.driver_id, alerts.c.time, alerts.c.step, ~alerts.c.handled, alerts.c.problem == problem)
+
+    unread_since = select(contacts.c.unread_since).filter_by(driver_id=drivers.c.id).scalar_subquery()
+    last_written = select(func.max(inbox.c.time)).filter_by(driver_id=drivers.c.id).scalar_subquery()
+    to_review = rows(photos.c.driver_id, func.min(photos.c.time), photos.c.step, ~photos.c.reviewed)
+    at_approval = drivers.c.stage.in_([step.id for step in settings.steps if step.kind == "approval"])
+    queries = (
+        drivers_since(drivers.c.person_requested_at),
+        drivers_since(drivers.c.stuck_at, drivers.c.person_requested_at.is_(None)),
+        rows(
+            drivers.c.id,
+            func.coalesce(unread_since, last_written, drivers.c.created_at),
+            drivers.c.stage,
+            drivers.c.handed_over,
+        ),
+        *map(alerted, (WITHDREW, DISPUTES, AUTO_REPLY)),
+        to_review.group_by(photos.c.driver_id, photos.c.step),
+        rows(drivers.c.id, drivers.c.stage_since, drivers.c.stage, at_approval),
+        *map(texts, ("failed", "unsettled")),
+        rows(inbox.c.driver_id, inbox.c.time, literal(""), inbox.c.status == "failed"),
+    )
+    return dict(zip(KINDS, queries, strict=True))

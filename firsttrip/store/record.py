@@ -36,12 +36,17 @@ class Verification:
 
 @dataclass
 class Photo:
-    """`step` is None until it is known what the photo shows."""
+    """`step` is None until it is known what the photo shows. `verdict` is approved, rejected or dismissed."""
 
     url: str
     time: datetime
     step: str | None = None
     reviewed: bool = False
+    verdict: str | None = None
+    decided_at: datetime | None = None
+
+    def decide(self, verdict: str | None, time: datetime | None) -> None:
+        self.reviewed, self.verdict, self.decided_at = verdict is not None, verdict, time
 
 
 @dataclass
@@ -117,10 +122,12 @@ class Driver:
     def verification(self, step: str) -> Verification | None:
         return next((found for found in reversed(self.verifications) if found.step == step), None)
 
-    def verify(self, step: str, accepted: bool, time: datetime, reason: str = "") -> None:
+    def verify(self, step: str, accepted: bool, time: datetime, reason: str = "", photos_too: bool = True) -> None:
+        """`photos_too` gives the step's waiting photos the same verdict."""
         self.verifications.append(Verification(step, accepted, time, reason))
         for photo in self.photos:
-            photo.reviewed |= photo.step == step
+            if photos_too and photo.step == step and not photo.reviewed:
+                photo.decide("approved" if accepted else "rejected", time)
 
     def state(self, step: Step) -> str:
         """One of verified, rejected, yes, no and unanswered. A rejection stands until the driver says yes again."""

@@ -8,7 +8,7 @@ from sqlalchemy import select, union
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import epoch_seconds
-from firsttrip.store import trackers
+from firsttrip.store import audit, trackers
 from firsttrip.store.schema import answers, corrections, inbox, outbox, photos, strangers, turns
 
 ERASED = "(erased)"
@@ -31,6 +31,7 @@ def erase_old(connection: Connection, driver_id: str, before: datetime, consent_
     connection.execute(photos.delete().where(*old[photos]))
     said = answers.update().filter_by(driver_id=driver_id).where(answers.c.time < before)
     connection.execute(said.where(answers.c.step.not_in(consent_steps)).values(text=""))
+    audit.erase_details(connection, driver_id, before)
     if events := trackers.load(connection, driver_id):
         trackers.save(connection, driver_id, [event for event in events if not _is_old_message(event, before)])
     return urls

@@ -43,13 +43,14 @@ drivers = Table(
     Column("unclear_answers", Integer, nullable=False, default=0),
     Column("postponed_intent", String),
     Column("revisit_before", DateTime),
-    Column("person_requested_at", DateTime),
-    Column("handed_over", Boolean, nullable=False, default=False),
-    Column("stuck_at", DateTime),
-    Column("stage", String, index=True),
+    Column("person_requested_at", DateTime, index=True),
+    Column("handed_over", Boolean, nullable=False, default=False, index=True),
+    Column("stuck_at", DateTime, index=True),
+    Column("stage", String),
     Column("stage_since", DateTime),
     Column("remind_at", DateTime),
     Column("gave_up", Boolean, nullable=False, server_default=false()),
+    Index("ix_drivers_stage", "stage", "stage_since"),
 )
 
 # What drivers said. Rows are only added, and a step's last row counts.
@@ -65,7 +66,7 @@ answers = Table(
     Column("text", Text, nullable=False),
 )
 
-# What staff found, likewise.
+# What staff found, likewise. A decision that is undone leaves only its entries in the audit trail.
 verifications = Table(
     "verifications",
     metadata,
@@ -96,7 +97,9 @@ photos = Table(
     Column("url", Text, nullable=False),
     Column("time", DateTime, nullable=False),
     Column("step", String),
-    Column("reviewed", Boolean, nullable=False),
+    Column("reviewed", Boolean, nullable=False, index=True),
+    Column("verdict", String),
+    Column("decided_at", DateTime),
 )
 
 # What staff must be told of, beyond a request for a person.
@@ -108,7 +111,7 @@ alerts = Table(
     Column("problem", String, nullable=False),
     Column("time", DateTime, nullable=False),
     Column("step", String, nullable=False),
-    Column("handled", Boolean, nullable=False),
+    Column("handled", Boolean, nullable=False, index=True),
 )
 
 # Readings that staff have labelled. `position` is the reading's place in its turn's outcome.
@@ -145,7 +148,7 @@ exposures = Table(
     Column("opted_out_at", DateTime),
 )
 
-# A driver who has only used the chat page has no phone.
+# A driver who has only used the chat page has no phone. `search` is the name as staff may type it.
 contacts = Table(
     "contacts",
     metadata,
@@ -154,6 +157,9 @@ contacts = Table(
     Column("name", String),
     Column("nudge_at", DateTime, index=True),
     Column("nudges", Integer, nullable=False, default=0),
+    Column("assignee", String, index=True),
+    Column("unread_since", DateTime),
+    Column("search", String, nullable=False, server_default=""),
 )
 
 # By a hash of the number, and linked to no driver, so that an opt-out outlives `drivers forget`.
@@ -257,6 +263,36 @@ strangers = Table(
     Column("sender", String, nullable=False, index=True),
     Column("time", DateTime, nullable=False),
     Column("text", Text, nullable=False),
+)
+
+staff = Table(
+    "staff",
+    metadata,
+    Column("name", String, primary_key=True),
+    Column("role", String, nullable=False),
+    Column("password_hash", String, nullable=False),
+    Column("disabled", Boolean, nullable=False),
+)
+
+staff_sessions = Table(
+    "staff_sessions",
+    metadata,
+    Column("token_hash", String, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("ends_at", DateTime, nullable=False),
+)
+
+# It outlives the driver, whose id and details are then erased from it.
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", DateTime, nullable=False),
+    Column("who", String, nullable=False),
+    Column("action", String, nullable=False),
+    Column("driver", String, index=True),
+    Column("detail", Text, nullable=False),
+    sqlite_autoincrement=True,
 )
 
 # Rasa's slots and last few turns. A driver may have one before their first onboarding turn.

@@ -50,6 +50,7 @@ class Outcome:
     arm: str | None
     levels: dict[str, float] | None
     opts_out: bool = False
+    asks_to_stop: bool = False  # also on the web, where there are no texts to stop
 
 
 @dataclass(frozen=True)

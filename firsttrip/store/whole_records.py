@@ -8,7 +8,7 @@ from sqlalchemy import column, func, inspect, literal, select, table, union_all
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import iso
-from firsttrip.store import subscriptions
+from firsttrip.store import audit, subscriptions
 from firsttrip.store.outbox import WENT_OUT
 from firsttrip.store.record import FIRST_TRIP
 from firsttrip.store.retention import ERASED
@@ -42,6 +42,7 @@ def erase(connection: Connection, driver_id: str, phone: str | None) -> None:
     """Only an opt-out stays, under a keyed hash of the number."""
     if phone:
         subscriptions.forget(connection, phone)
+    audit.erase_driver(connection, driver_id)
     for each in reversed(metadata.sorted_tables):
         if "driver_id" in each.c:
             connection.execute(each.delete().filter_by(driver_id=driver_id))

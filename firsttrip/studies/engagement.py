@@ -16,8 +16,9 @@ from firsttrip.project.levels import TONE
 from firsttrip.studies.regression import Term, regress, standardise
 
 CAVEAT = (
-    "These are associations. Earlier driver messages are a lagged outcome, so that coefficient is biased. The paper's "
-    "check with the proprietary LIWC is left out."
+    "These are associations. Earlier driver messages are a lagged outcome, so that coefficient is biased, and so is "
+    "that of days since sign-up, which rises with them: it comes out negative even where time has no effect. "
+    "The paper's check with the proprietary LIWC is left out."
 )
 
 _MODELS = ((1, "response"), (1, "first_trip"), (2, "response"), (3, "response"))
@@ -30,11 +31,16 @@ _PAPER = {
     "positivity": ("-0.047***", "0.001**", "-0.047***", "-0.004***"),
 }
 _LOGGED = ("days_since_signup", "driver_messages")
-_MILESTONE = r"(?i)\b(?:congrat|well done|way to go|milestone)"
+_MILESTONE = (
+    r"(?i)\b(?:congrat|well done|way to go|milestone|(?:you are|you.re|you(?:.ve| have) been) (?:now )?approved"
+    r"|you(?:.ve| have)? (?:completed|finished|made) your first (?:trip|ride)(?![^.!]*\?)|completes your sign.?up"
+    r"|background check (?:has |is )?cleared)"
+)
 _LINK = re.compile(r"(?:https?://|www\.|\.\w{2,4}/)\S*[^\s?]")
 _COLUMN_OF = {"age": "age", "city": "city", "days_since_signup": "signup_time", "first_trip": "first_trip_time"}
 _MOST_CITY_CELLS = 30_000_000  # dummies are dense, and linearmodels copies them many times
 _MOST_CITIES = 200
+_MOSTLY_LATE = 0.5
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,7 @@ class Fit:
 class Study:
     fits: list[Fit]
     notes: list[str]
+    warnings: Sequence[str] = ()
 
     def coefficients(self) -> list[dict[str, object]]:
         return [{"model": fit.model, "outcome": fit.outcome, **asdict(term)} for fit in self.fits for term in fit.terms]
@@ -73,7 +80,7 @@ def analyse(frame: pd.DataFrame, controls: Sequence[str] = ()) -> Study:
     for each in fits:
         if lost := [name for name in _PAPER if name in frame and name not in [term.term for term in each.terms]]:
             failures.append(f"{each.title} lacks {', '.join(lost)}: constant, or a sum of other terms.")
-    return Study(fits, _notes(frame) + failures)
+    return Study(fits, _notes(frame) + failures, _warnings(frame))
 
 
 def fit(frame: pd.DataFrame, model: int, outcome: str, controls: Sequence[str] = ()) -> Fit:
@@ -105,12 +112,16 @@ def table_1(study: Study, title: str = "Table 1") -> Table:
         rows[-2] += [fit.messages, ""]
         rows[-1] += [fit.drivers, ""]
     method = (
-        "Model 1 has all agent messages, Model 2 no milestone messages, and Model 3 questions only. Standardised "
-        "terms, with a random effect to each driver. Standard errors, in brackets, are clustered by driver. "
+        "Model 1 has all agent messages, Model 2 those that tell of no milestone, and Model 3 questions only. "
+        "Standardised terms, with a random effect to each driver. "
+        "Standard errors, in brackets, are clustered by driver. "
         "* p < 0.05, ** p < 0.01, *** p < 0.001. The paper's figures are on its private data."
     )
     header = ["Term", *(heading for fit in study.fits for heading in (fit.title, "Paper"))]
-    return Table(title, header, rows, " ".join([method, CAVEAT, *study.notes]))
+    warnings = [f"**Warning: {warning}**" for warning in study.warnings]
+    return Table(
+        title, header, rows, "\n\n".join([*warnings, " ".join([method, CAVEAT]), " ".join(study.notes)]).strip()
+    )
 
 
 def cell(term: Term) -> str:
@@ -153,8 +164,27 @@ def _most_cities(frame: pd.DataFrame) -> int:
     return min(max(_MOST_CITY_CELLS // len(frame), 1), _MOST_CITIES)
 
 
+def _warnings(frame: pd.DataFrame) -> list[str]:
+    """What makes a whole column untrustworthy."""
+    windows = {"response": (DAY, "day", "a reply"), "first_trip": (7 * DAY, "week", "a first trip")}
+    warnings = []
+    for outcome, (window, span, event) in windows.items():
+        if outcome in frame and (late := (frame["time"] > frame["time"].max() - window).mean()) > _MOSTLY_LATE:
+            warnings.append(
+                f"{late:.0%} of the messages are from the log's last {span}, so it may end before {event} could come. "
+                f"Do not trust the {outcome.replace('_', ' ')} columns. Export a longer log."
+            )
+    return warnings
+
+
 def _notes(frame: pd.DataFrame) -> list[str]:
-    notes = [*frame.attrs.get("doubts", ())]
+    dropped = int(has(frame, _MILESTONE).sum())
+    notes = [
+        f"Model 2 drops {dropped:,} milestone messages."
+        if dropped
+        else "Model 2 drops no message, and so equals Model 1."
+    ]
+    notes += frame.attrs.get("doubts", ())
     if lacking := [column for name, column in _COLUMN_OF.items() if name not in frame]:
         notes.append(f"The log lacks {', '.join(lacking)}, so what depends on that is left out.")
     for name in ("age", "days_since_signup"):

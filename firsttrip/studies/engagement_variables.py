@@ -27,6 +27,8 @@ def variables(log: Log, score: Score) -> pd.DataFrame:
     written_before = pd.Series(~by_agent).groupby(driver).cumsum().to_numpy()
     used, text = np.unique(log.text.codes[order][by_agent], return_inverse=True)
     texts = [log.text.names[code] for code in used]
+    if not any(texts):
+        raise InputError("The text of every agent message is blank, so there is no tone to measure.")
     politeness, positivity = score(texts)[text].T
     sent = time[by_agent]
     frame = pd.DataFrame(

@@ -8,6 +8,9 @@ _GREETING = re.compile(
     r"(?: there| again| team| guys)? )+"
 )
 _LETTERS = {"y": "yes", "n": "no"}
+_AS_TYPED = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ʼ": "", "ʻ": ""}
+)
 _WORD = re.compile(r"\d+(?:[.:/]\d+)+|[^\W_]+")
 
 
@@ -20,3 +23,8 @@ def plain(text: str) -> str:
 def plain_pair(question: str, answer: str) -> tuple[str, str]:
     words = _GREETING.sub("", plain(answer))
     return plain(question), _LETTERS.get(words, words)
+
+
+def searchable(name: str) -> str:
+    """Also without the strokes and ligatures that Unicode does not count as accents."""
+    return plain(name).translate(_AS_TYPED)

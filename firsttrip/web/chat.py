@@ -12,7 +12,7 @@ from firsttrip.project.settings import Settings
 from firsttrip.sms import keywords, outgoing
 from firsttrip.store import Connection, contacts, inbox, outbox
 from firsttrip.store.drivers import load_driver
-from firsttrip.store.record import Driver
+from firsttrip.store.record import BACKGROUND_CHECK, Driver
 from firsttrip.text.private_numbers import masked
 from firsttrip.text.segments import LONGEST_MESSAGE
 from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
@@ -47,6 +47,7 @@ def receive(connection: Connection, project: Project, driver_id: str, sent: Sent
         raise TooMany("Wait for a reply before you send more.")
     columns = {"status": "ignored" if opts_out else "pending", "last_shown": _shown(connection, driver_id, sent)}
     inbox_id = inbox.add(connection, driver_id, key, now(), text=text, media=media, channel="web", **columns)
+    contacts.mark_unread(connection, driver_id)
     outgoing.driver_wrote(connection, driver_id)
     for row_id in outbox.not_held(connection, driver_id):  # by SMS they would come late, and out of order
         outgoing.show_on_page(connection, project, row_id)
@@ -57,7 +58,7 @@ def receive(connection: Connection, project: Project, driver_id: str, sent: Sent
 def state(connection: Connection, settings: Settings, driver_id: str) -> dict[str, Any]:
     """The page's JSON."""
     driver = load_driver(connection, driver_id) or Driver(driver_id, now())
-    messages = history.messages(connection, driver_id)
+    messages = history.messages(connection, driver)
     unanswered = any(message.status == "pending" for message in messages)
     shown = [asdict(message) for message in messages]
     for message in shown:
@@ -65,7 +66,11 @@ def state(connection: Connection, settings: Settings, driver_id: str) -> dict[st
             message["id"] = message["id"].removeprefix(f"web:{driver_id}:")
         del message["status"], message["cause"]
     return {
-        "company": settings.facts.get("company", ""),
+        "company": (company := settings.facts.get("company", "")),
+        "title": settings.web.name or (f"Drive with {company}" if company else "Driver sign-up"),
+        "has_logo": settings.web.logo is not None,
+        "city": settings.cities[driver.city].name if driver.city in settings.cities else None,
+        "check_cleared": bool((check := driver.verification(BACKGROUND_CHECK)) and check.accepted),
         "messages": shown,
         "steps": [asdict(item) for item in history.checklist(driver, settings)],
         "with_staff": driver.handed_over,

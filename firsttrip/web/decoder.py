@@ -1,4 +1,4 @@
-"""A process that turns one photo on its input into a JPEG on its output."""
+"""A process that turns one photo on its input into a JPEG on its output, with sides of at most its argument."""
 
 import io
 import resource
@@ -12,7 +12,6 @@ MOST_SECONDS = 20
 UNREADABLE, TOO_LARGE = 3, 4  # exit statuses
 
 _FORMATS = ["JPEG", "PNG", "WEBP", "HEIF", "GIF"]
-_LONGEST_SIDE = 3000
 _LIMITS = {
     resource.RLIMIT_AS: 900 * 2**20,
     resource.RLIMIT_CPU: MOST_SECONDS,
@@ -22,7 +21,7 @@ _LIMITS = {
 }
 
 
-def as_jpeg(content: bytes) -> bytes:
+def as_jpeg(content: bytes, longest_side: int) -> bytes:
     """Upright, and without its place and other metadata."""
     image: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
     if image.width * image.height > (MAX_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MAX_PIXELS):
@@ -31,7 +30,7 @@ def as_jpeg(content: bytes) -> bytes:
         image = _in_eight_bits(image)
     elif image.has_transparency_data or image.mode in ("1", "P"):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    image.thumbnail((longest_side, longest_side))
     ImageOps.exif_transpose(image, in_place=True)
     _flattened(image).save(converted := io.BytesIO(), "JPEG", quality=90, comment=b"")
     return converted.getvalue()
@@ -66,7 +65,7 @@ def main() -> int:
         with suppress(ValueError):  # macOS has no limit on memory
             resource.setrlimit(limit, (most, most))
     try:
-        sys.stdout.buffer.write(as_jpeg(sys.stdin.buffer.read()))
+        sys.stdout.buffer.write(as_jpeg(sys.stdin.buffer.read(), int(sys.argv[1])))
     except MemoryError:
         return TOO_LARGE
     except Exception:  # decoders raise all kinds

@@ -1,6 +1,7 @@
 """A driver's conversation and checklist, as both pages show them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from firsttrip.clock import iso
 from firsttrip.project.settings import Settings
@@ -8,6 +9,8 @@ from firsttrip.sms import failures
 from firsttrip.store import Connection, inbox, outbox
 from firsttrip.store.record import Driver
 from firsttrip.text.links import without_links
+from firsttrip.web import photos
+from firsttrip.web.photos import OwnPhoto
 
 MOST_MESSAGES = 500  # from each side
 
@@ -24,6 +27,7 @@ class Shown:
     status: str
     files: int = 0
     cause: str | None = None
+    photos: Sequence[OwnPhoto] = ()
 
 
 @dataclass(frozen=True)
@@ -35,21 +39,25 @@ class Item:
     open: bool
 
 
-def messages(connection: Connection, driver_id: str, unsent_too: bool = False) -> list[Shown]:
-    """Oldest first."""
-    found = [
-        Shown(entry.key, "driver", entry.text, iso(entry.time), entry.channel, entry.status, len(entry.media))
-        for entry in inbox.find(connection, MOST_MESSAGES, driver_id=driver_id)
-        if entry.text is not None
-    ]
+def messages(connection: Connection, driver: Driver, unsent_too: bool = False) -> list[Shown]:
+    """Oldest first, and then the texts that are still to go out, in the order in which they will."""
+    found = []
+    for entry in inbox.find(connection, MOST_MESSAGES, driver_id=driver.id):
+        if entry.text is not None:
+            shown = Shown(
+                entry.key, "driver", entry.text, iso(entry.time), entry.channel, entry.status, len(entry.media)
+            )
+            found.append(replace(shown, photos=photos.among(driver, [item["url"] for item in entry.media])))
     wanted = {} if unsent_too else {"status": outbox.WENT_OUT}
-    for sent in outbox.find(connection, MOST_MESSAGES, driver_id=driver_id, **wanted):
+    for sent in outbox.find(connection, MOST_MESSAGES, driver_id=driver.id, **wanted):
         sender, text = "staff" if sent.kind == "staff" else "assistant", without_links(sent.body or sent.text)
         time = sent.sent_at or (sent.started_at if sent.status != "queued" else None) or sent.due_at
         cause = failures.of(sent.error or "").meaning if sent.status == "failed" else None
         found.append(Shown(sent.id, sender, text, iso(time), sent.channel, sent.status, cause=cause))
     found.reverse()  # messages of one millisecond keep their order
-    return sorted(found, key=lambda message: (message.time, message.sender != "driver"))
+    queued = [message for message in found if message.status == "queued"]
+    rest = (message for message in found if message.status != "queued")
+    return sorted(rest, key=lambda message: (message.time, message.sender != "driver")) + queued
 
 
 def checklist(driver: Driver, settings: Settings) -> list[Item]:

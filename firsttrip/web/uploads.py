@@ -18,8 +18,10 @@ MOST_FILES = 50
 PDF, JPEG = "application/pdf", "image/jpeg"
 SCHEME = "upload:"
 
+_THUMBNAIL = 160  # pixels
 
-def viewable(content: bytes) -> tuple[bytes, str]:
+
+def viewable(content: bytes, longest_side: int = 3000) -> tuple[bytes, str]:
     """A PDF as it is, or a photo as a JPEG that any browser shows.
 
     A stranger's bytes meet the decoders only in a process of their own, which is told no secret.
@@ -28,7 +30,7 @@ def viewable(content: bytes) -> tuple[bytes, str]:
         return content, PDF
     too_large = InputError(f"The photo is too large. Send one of at most {decoder.MAX_PIXELS // 10**6} million pixels.")
     command, environment = (
-        [sys.executable, "-m", decoder.__name__],
+        [sys.executable, "-m", decoder.__name__, str(longest_side)],
         {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
     )
     try:
@@ -47,7 +49,7 @@ def viewable(content: bytes) -> tuple[bytes, str]:
 def keep(driver_id: str, message_id: str, content: bytes) -> dict[str, str]:
     """Store an upload, and give its `url` and `type`. A retry overwrites its own file."""
     folder, name = _folder(driver_id), uuid.uuid5(uuid.NAMESPACE_OID, message_id).hex
-    if len([*folder.glob("*")]) >= MOST_FILES and not (folder / name).exists():
+    if len([*folder.glob("?" * len(name))]) >= MOST_FILES and not (folder / name).exists():
         raise InputError(f"You have reached the limit of {MOST_FILES} files. Ask for a person.")
     content, kind = viewable(content)
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,10 +62,21 @@ def read(driver_id: str, url: str) -> tuple[bytes, str]:
     return content, PDF if content.startswith(b"%PDF-") else JPEG
 
 
+def thumbnail(driver_id: str, url: str) -> bytes | None:
+    """Too small to read a document from, since whoever holds a driver's link can see it. A PDF has none."""
+    if not (small := _folder(driver_id) / f"small-{Path(url.removeprefix(SCHEME)).name}").exists():
+        content, kind = read(driver_id, url)
+        if kind == PDF:
+            return None
+        write_whole(small, viewable(content, _THUMBNAIL)[0])
+    return small.read_bytes()
+
+
 def remove(driver_id: str, urls: Iterable[str]) -> None:
     for url in urls:
         if url.startswith(SCHEME):
-            (_folder(driver_id) / Path(url.removeprefix(SCHEME)).name).unlink(missing_ok=True)
+            for size in ("", "small-"):
+                (_folder(driver_id) / f"{size}{Path(url.removeprefix(SCHEME)).name}").unlink(missing_ok=True)
 
 
 def forget(driver_id: str) -> None:

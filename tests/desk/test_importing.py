@@ -109,6 +109,6 @@ def test_an_import_can_be_paused_resumed_cancelled_and_made_again(run, store):
 def test_an_event_does_not_wait_behind_the_import_or_its_own_drivers_first_text(run, store):
     last = run(THREE)[-1].driver_id
     with store.transaction() as connection:
-        company.report(connection, SETTINGS, last, company.Event(id="1", type="background_check_cleared"))
+        company.report(connection, Project.load(), last, company.Event(id="1", type="background_check_cleared"))
         assert [row.driver_id for row in inbox.ready(connection, EVENT, 9)] == [last]
         assert last not in [row.driver_id for row in inbox.ready(connection, BULK, 9)]

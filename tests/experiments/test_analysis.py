@@ -1,10 +1,13 @@
 """The statistics, on simulated drivers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from firsttrip.experiments import page
 from firsttrip.experiments.analysis import analyse, compare, drivers_needed
-from firsttrip.experiments.subjects import Subjects
+from firsttrip.experiments.subjects import Planned, Subjects
 from firsttrip.files.times import DAY
 
 
@@ -63,6 +66,35 @@ def test_a_planted_lift_is_found_at_the_stated_rate(rates, power):
 def test_verdicts(options, winner, verdict):
     report = analyse(simulated(np.random.default_rng(2), **options))
     assert (report.winner, verdict in report.verdict) == (winner, True), report.verdict
+
+
+@pytest.mark.parametrize(
+    ("options", "kind", "named"),
+    [
+        ({"rates": (0.5, 0.6, 0.62)}, "result", ["Arm b beats a", "Arm c beats a"]),
+        ({"rates": (0.5, 0.6, 0.5), "opt_outs": (0.02, 0.08, 0.08)}, "warning", ["also raises", "c raises opt-outs"]),
+        ({"rates": (0.5, 0.6, 0.4)}, "result", ["Arm b beats a", "Arm c does worse"]),
+        ({"rates": (0.5, 0.6, 0.6), "split": [0.4, 0.3, 0.3]}, "warning", ["Do not trust"]),
+    ],
+)
+def test_a_verdict_covers_every_arm_and_a_warning_looks_like_one(options, kind, named):
+    report = analyse(simulated(np.random.default_rng(2), 12_000, **options))
+    assert [words for words in named if words not in report.verdict] == [], report.verdict
+    assert f'class="verdict {kind}"' in page.render(report)
+
+
+def test_a_closed_arm_of_a_few_drivers_holds_up_no_verdict():
+    split = [0.49985, 0.49985, 0.0003]
+    subjects = simulated(np.random.default_rng(2), 40_000, (0.6, 0.5, 0.5), split=split, planned=split)
+    report = analyse(replace(subjects, plan={"c": Planned(None, 0)}))
+    assert (report.winner, report.verdict.endswith("Arm c was closed with too few drivers to judge.")) == ("a", True)
+
+
+def test_on_the_first_day_it_says_how_many_wait_and_until_when():
+    subjects = simulated(np.random.default_rng(2), 85, (0.5, 0.5), days=0)
+    assert (
+        "85 are waiting for theirs, the last until 1970-01-02 00:00 UTC" in analyse(replace(subjects, as_of=9)).verdict
+    )
 
 
 def test_a_change_of_weight_while_rates_drift_makes_no_winner():

@@ -52,14 +52,17 @@ def test_windows_start_when_the_first_text_went_out_and_count_once_closed(tmp_pa
 def test_a_newcomer_gets_a_report_that_finds_the_planted_lift(firsttrip, tmp_path, monkeypatch):
     monkeypatch.setenv("FIRSTTRIP_HOME", str(tmp_path))
     assert "experiment simulate" in firsttrip("experiment", "report").stderr
-    printed = firsttrip("experiment", "simulate", "-o", tmp_path).stdout
-    report = json.loads((tmp_path / "report.json").read_text())
+    printed, own = firsttrip("experiment", "simulate", cwd=tmp_path).stdout, tmp_path / "results/experiment-simulated"
+    assert not (tmp_path / "results/experiment").exists()
+    report = json.loads((own / "report.json").read_text())
     lift = report["results"][1]["lift"]
     assert (report["winner"], lift["low"] < 0.08 < lift["high"]) == ("polite", True)
     assert [arm["tone_differs"] for arm in report["arms"]] == [None, True, True]
-    page = (tmp_path / "report.html").read_text()
+    page = (own / "report.html").read_text()
     assert report["verdict"] in printed and report["verdict"] in page
-    assert "data:image/svg" in page and "http" not in page
+    assert all(arm["sample"] and arm["segments"] >= arm["exposed"] for arm in report["arms"])
+    assert "the approved text" in page and "politeness 0.9" in page and "It began on" in page
+    assert "data:image/svg" in page and 'src="http' not in page
     assert "Arm polite beats" in firsttrip("experiment", "report", "-o", tmp_path).stdout
 
 

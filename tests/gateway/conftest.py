@@ -4,18 +4,26 @@ import itertools
 import json
 import shutil
 import time
+import urllib.request
 import uuid
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.sms.deployment import Deployment
 from benchmarks.sms.servers import postgres_programs, wait_for
 from benchmarks.sms.twilio_stand_in import API_KEY, SERVICE, request
+from firsttrip import paths
+from firsttrip.desk import accounts
+from tests.gateway.pages import LAPTOP, PHONE, Chat
 
 NUMBERS = (f"+1512555{number}" for number in itertools.count(1000))
 ARMS = {"plain": {"approved": True, "weight": 0}, "warm": {"politeness": 0.8, "positivity": 0.25}}
+PASSWORD = "correct horse battery"
+LOGO = str(paths.PROJECT / "firsttrip" / "gateway" / "pages" / "icon.svg")
+BRAND = {"name": "Drive with Juniper", "colour": "#146150", "logo": LOGO}
 SETTINGS = {
-    "web": {"embed_origins": ["https://www.example.com"], "proxies": 1},
+    "web": {"embed_origins": ["https://www.example.com"], "proxies": 1} | BRAND,
     "experiment": {"name": "warmth", "outcome": "reply", "arms": ARMS},
 }
 
@@ -109,6 +117,9 @@ def deployment(tmp_path_factory, home):
     with Deployment(
         tmp_path_factory.mktemp("sqlite"), home / "rasa-models", False, SETTINGS, per_second=20
     ) as deployment:
+        with deployment.store.transaction() as connection:
+            for name, role in (("ada", "admin"), ("rey", "reviewer")):
+                accounts.add(connection, name, role, PASSWORD)
         deployment.start()
         yield deployment
 
@@ -133,3 +144,68 @@ def phone(deployment):
 @pytest.fixture
 def new_phone():
     return Phone
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs Chromium installed")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_page(browser, deployment):
+    contexts, problems = [], []
+
+    def open_page(path, **options):
+        contexts.append(context := browser.new_context(base_url=deployment.url, **options))
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((deployment.url, "data:", "blob:")) or problems.append(request),
+        )
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def chat(open_page):
+    page = open_page("/", viewport=PHONE, has_touch=True, device_scale_factor=1.5)
+    expect(page.locator("#intro")).to_be_visible()
+    return Chat(page)
+
+
+@pytest.fixture
+def open_desk(open_page):
+    def open_desk(name, viewport=LAPTOP):
+        page = open_page("/staff", viewport=viewport)
+        page.get_by_label("Name", exact=True).fill(name)
+        page.get_by_label("Password").fill(PASSWORD)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("searchbox")).to_be_visible()
+        return page
+
+    return open_desk
+
+
+@pytest.fixture
+def desk(open_desk):
+    return open_desk("ada")
+
+
+def log_in(deployment, **login):
+    """Gives the cookie."""
+    asking = urllib.request.Request(
+        f"{deployment.url}/staff/login", json.dumps(login).encode(), {"Origin": deployment.url}
+    )
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(asking) as answer:
+        cookie = answer.headers["Set-Cookie"]
+    assert "HttpOnly" in cookie and "SameSite=Strict" in cookie
+    return cookie.split(";")[0]

@@ -6,8 +6,10 @@ import time
 
 import pytest
 
+from benchmarks.sms.deployment import STAFF_TOKEN
 from benchmarks.sms.servers import wait_for
 from benchmarks.sms.twilio_stand_in import SERVICE, request
+from tests.gateway.conftest import log_in
 
 
 @pytest.fixture
@@ -22,6 +24,18 @@ def test_rasas_tracker_is_in_postgres_and_is_forgotten_too(replicated, phone, fi
     assert replicated.sql(events[0], **events[1])
     assert firsttrip("drivers", "forget", phone.id, env=replicated.environment).returncode == 0
     assert not replicated.sql(events[0], **events[1])
+
+
+def test_the_desks_lists_and_its_guarded_trail_work_on_postgres(replicated, phone):
+    phone.say("i want to talk to a person")
+    replicated.api(f"/drivers/{phone.id}/events", {"id": "1", "type": "background_check_cleared"})
+    cookie = {"Cookie": log_in(replicated, token=STAFF_TOKEN)}
+    for path in ("queue?kind=asked+for+a+person", "queue", f"search?for={phone.number[2:]}", "export/audit.csv"):
+        assert phone.id.encode() in request(f"{replicated.url}/staff/api/{path}", None, cookie)[1]
+    assert request(f"{replicated.url}/staff/api/funnel", None, cookie)[0] == 200
+    for edit in ("DELETE FROM audit", "TRUNCATE audit", "UPDATE audit SET who = 'rey'"):
+        with pytest.raises(Exception, match="cannot be edited"):
+            replicated.sql(edit)
 
 
 def test_with_the_database_down_texts_are_spooled_and_nothing_is_said(replicated, phone):

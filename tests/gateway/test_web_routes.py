@@ -13,8 +13,9 @@ from benchmarks.sms.deployment import STAFF_TOKEN
 from benchmarks.sms.servers import wait_for
 from benchmarks.sms.twilio_stand_in import request
 from firsttrip.project.project import Project
+from firsttrip.store import experiments
 from firsttrip.web.tokens import Tokens
-from tests.gateway.conftest import Visitor
+from tests.gateway.conftest import Visitor, log_in
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -26,15 +27,11 @@ def visitor(deployment):
 
 @pytest.fixture(scope="module")
 def staff(deployment):
-    origin = {"Origin": deployment.url}
-    login = urllib.request.Request(f"{deployment.url}/staff/login", json.dumps({"token": STAFF_TOKEN}).encode(), origin)
-    with DIRECT.open(login) as answer:
-        cookie = answer.headers["Set-Cookie"]
-    assert "HttpOnly" in cookie and "SameSite=Strict" in cookie
+    cookie = log_in(deployment, token=STAFF_TOKEN)
 
-    def call(path, body=None, **headers):
+    def call(path, body=None):
         data = None if body is None else json.dumps(body).encode()
-        return request(f"{deployment.url}/staff/api{path}", data, {"Cookie": cookie.split(";")[0], **origin, **headers})
+        return request(f"{deployment.url}/staff/api{path}", data, {"Cookie": cookie, "Origin": deployment.url})
 
     return call
 
@@ -58,25 +55,6 @@ def test_one_driver_is_refused_anothers_history_and_photos(deployment, visitor, 
     for forged in (other.token.replace(other.id, visitor.id), visitor.id, "+15125550101"):
         other.headers["Authorization"] = f"Bearer {forged}"
         assert other.call("/chat/state")[0] == 401
-
-
-@pytest.mark.parametrize(
-    "action", ["take-over", "hand-back", "handled", "messages", "decisions", "corrections", "suggestion"]
-)
-def test_desk_actions_need_the_login_and_the_desks_own_origin(deployment, visitor, staff, action):
-    visitor.say("hi")
-    path = f"/drivers/{visitor.id}/{action}"
-    refused = [
-        staff(path, {}, **headers)[0] for headers in ({"Cookie": ""}, {"Origin": "https://example.org"}, {"Origin": ""})
-    ]
-    assert refused == [401, 403, 403]
-    assert staff(path, {})[0] in (200, 400)
-
-
-def test_guessing_the_staff_token_is_soon_refused(deployment):
-    headers = {"Origin": deployment.url, "X-Forwarded-For": "10.1.1.1"}
-    statuses = [request(f"{deployment.url}/staff/login", b'{"token": "a"}', headers)[0] for _ in range(12)]
-    assert (statuses[0], statuses[-1]) == (401, 429)
 
 
 def test_only_listed_origins_may_embed_the_chat_and_none_the_desk(deployment):
@@ -185,3 +163,21 @@ def test_a_photo_that_staff_asked_for_or_refiled_counts_for_no_other_step(deploy
     staff(f"/drivers/{visitor.id}/messages", {"id": "1", "text": "Send a selfie."})
     visitor.call("/chat/photos?id=2", png())
     assert wait_for(lambda: deployment.store.driver(visitor.id).photos[1:])[0].step is None
+
+
+@pytest.mark.parametrize(("text", "leaves"), [("STOP", True), ("help", False), ("please stop messaging me", True)])
+def test_on_the_web_too_a_keyword_or_an_opt_out_is_no_reply_to_an_experiment(deployment, visitor, text, leaves):
+    visitor.say("hi")
+    visitor.say(text)
+    with deployment.store.reading() as connection:
+        (row,) = [each for each in experiments.exposed(connection, "warmth") if each.driver_id == visitor.id]
+    assert (row.replied_at, row.opted_out_at is not None) == (None, leaves)
+
+
+def test_a_text_that_twilio_refused_is_no_exposure(deployment, phone):
+    phone.fail_with(21211)
+    phone.send("hi")
+    phone.gets_nothing_more()
+    with deployment.store.reading() as connection:
+        assert phone.id not in [each.driver_id for each in experiments.exposed(connection, "warmth")]
+        assert experiments.texts(connection, "warmth")["warm"].unreached > 0

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -160,3 +161,32 @@ def test_the_spotify_log_is_the_size_that_its_source_gives(corpora):
 def test_a_question_mark_in_a_link_makes_no_question():
     texts = ["Go to https://x.co/u?id=4", "Seen example.com/faq?", "Go to x.co/u?id=4 now."]
     assert engagement.has(pd.DataFrame({"text": pd.Categorical(texts)}), r"\?").tolist() == [False, True, False]
+
+
+def test_model_2_drops_the_assistants_own_milestones_and_says_how_many(scored, tmp_path):
+    log = simulated(scored, 0)
+    agents = log.index[log["sender"] == "agent"]
+    log.loc[agents, "text"] = log["text"].str.replace("Congrats! ", "")
+    texts = ["You are approved to drive.", "You have completed your first trip.", "You are not approved to drive yet."]
+    notes = []
+    for told in ([], [*texts, "Have you completed your first trip?"]):
+        log.loc[agents[: len(told)], "text"] = told
+        log.to_csv(tmp_path / "log.csv", index=False)
+        notes.append(
+            engagement.analyse(variables(read_log(tmp_path / "log.csv"), partial(score_texts, workers=1))).notes[0]
+        )
+    assert notes == ["Model 2 drops no message, and so equals Model 1.", "Model 2 drops 2 milestone messages."]
+
+
+def test_a_log_of_one_day_gets_a_warning_of_its_own_and_the_bias_of_time_is_named(scored, tmp_path):
+    simulated(scored, 0).to_csv(tmp_path / "log.csv", index=False)
+    frame = frame_of(tmp_path / "log.csv", scored)
+    note = engagement.table_1(engagement.analyse(frame.assign(time=frame["time"].max()))).note
+    assert note.startswith("**Warning: 100% of the messages are from the log's last day")
+    assert "so is that of days since sign-up" in note and not engagement.analyse(frame).warnings
+
+
+def test_a_log_without_agents_texts_is_refused(write):
+    log = read_log(write("driver_id,sender,time,text\n1,agent,2026-01-01 10:00,\n1,driver,2026-01-01 10:05,hi\n"))
+    with pytest.raises(InputError, match="every agent message is blank"):
+        variables(log, score_texts)

@@ -48,7 +48,7 @@ def test_a_damaged_file_is_refused_or_gives_a_jpeg(kind, at, noise):
 
 def seen(image, kind="PNG"):
     image.save(file := io.BytesIO(), kind)
-    return Image.open(io.BytesIO(decoder.as_jpeg(file.getvalue()))).convert("L")
+    return Image.open(io.BytesIO(decoder.as_jpeg(file.getvalue(), 3000))).convert("L")
 
 
 @pytest.mark.parametrize(

@@ -1,62 +1,132 @@
-import { byId, call, keepingTheEndInView, make, newId, pause, showList, stepItem } from "./common.js";
+import { Unsent } from "./chat-unsent.js";
+import { byId, call, keepingTheEndInView, make, pause, showList, stepItem } from "./common.js";
+import { saved } from "./storage.js";
 
 const MAX_BYTES = 20_000_000;
+const LONGEST_CAPTION = 6000; // as part of an address
 const LABELS = {
-  unanswered: "To do", no: "Not yet", yes: "You said done", verified: "Verified", rejected: "Not accepted",
+  unanswered: "To do", no: "Not yet", yes: "You said done", verified: "Verified by our team", rejected: "Not accepted",
   "requirement yes": "You said yes", "requirement no": "You said no", "consent yes": "Given", "consent no": "Declined",
   "approval unanswered": "Up to our team", "approval verified": "Approved",
 };
-const OFFLINE = "Reconnecting. What you send is kept, and goes out when we are back.";
-
-// A browser may refuse storage inside another site's frame. The chat then lasts as long as the page.
-const saved = {
-  read(key) { try { return JSON.parse(localStorage.getItem(`firsttrip.${key}`)); } catch { return null; } },
-  write(key, value) { try { localStorage.setItem(`firsttrip.${key}`, JSON.stringify(value)); } catch { /* see above */ } },
-};
+const VERDICTS = { approved: "Accepted by our team", rejected: "Not accepted", dismissed: "Not needed" };
+const OFFLINE = "Reconnecting.";
 
 let token = saved.read("token");
-let unsent = saved.read("unsent") ?? [];
 let state = null;
-let sending = false;
+const unsent = new Unsent(() => token, () => render());
+const pictures = new Map();
 
 const authorised = (options) => ({ ...options, headers: { Authorization: `Bearer ${token}` } });
 const tell = (text) => { byId("notice").textContent = text; };
-const isFinal = (error) => error.status >= 400 && error.status < 500 && ![401, 408, 429].includes(error.status);
 
 function withLinks(text) {
   const parts = text.split(/(https?:\/\/\S*[^\s.,!?)])/);
   return parts.map((part, at) => (at % 2 ? make("a", { href: part, target: "_blank", rel: "noreferrer" }, part.split("://")[1]) : part));
 }
 
-function messageItem({ sender, text, files, waiting }) {
+// Until there is a picture, or where there is none, as of a PDF, it is a word.
+function picture(key, load) {
+  const holder = make("p", { class: "picture" }, "Photo");
+  if (!pictures.has(key)) pictures.set(key, load().then(URL.createObjectURL, () => void pictures.delete(key)));
+  pictures.get(key).then((address) => address && make("img", { src: address, alt: "Your photo", load: ({ target }) => keepingTheEndInView(byId("scroller"), () => holder.replaceChildren(target)) }));
+  return holder;
+}
+
+function photoItem({ number, step, verdict }, documents, messageId) {
+  const load = () => fetch(`chat/photos/${number}`, authorised()).then((answer) => (answer.ok ? answer.blob() : Promise.reject(answer)));
+  const change = ({ target }) => call(`chat/photos/${number}`, authorised({ json: { step: target.value } })).catch((error) => {
+    target.value = step ?? "";
+    tell(error.status ? error.message : "That was not changed, since we are offline.");
+  });
+  const options = documents.map(({ id, name }) => make("option", { value: id, selected: id === step }, name));
+  const filed = verdict
+    ? [documents.find(({ id }) => id === step)?.name, VERDICTS[verdict]].filter(Boolean).join(": ")
+    : make("label", {}, "Filed under ", make("select", { change }, !step && make("option", { value: "", selected: true, disabled: true }, "nothing yet"), options));
+  return [picture(`${messageId} ${number}`, load), make("p", { class: "soft sentence" }, filed)];
+}
+
+function messageItem({ id, sender, text, files, photos, documents }) {
   const mine = sender === "driver";
-  const words = [files ? "Photo sent" : "", text].filter(Boolean).join(": ");
   return make(
     "li",
     { class: `message ${mine ? "mine" : sender}` },
     make("span", { class: "unseen" }, { driver: "You: ", assistant: "Assistant: " }[sender]),
-    make("p", { class: "bubble" }, mine ? (waiting && files ? "Photo" : words) : withLinks(text)),
+    files > 0 && !photos.length && make("p", { class: "picture" }, "Photo"),
+    photos.flatMap((photo) => photoItem(photo, documents, id)),
+    text && make("p", { class: "bubble" }, mine ? text : withLinks(text)),
     sender === "staff" && make("p", { class: "soft" }, "From our team"),
-    waiting && make("p", { class: "soft" }, "Sending"),
   );
 }
 
-function render(toEnd = false) {
-  if (!state) return;
-  const stored = new Set(state.messages.map((message) => message.id));
-  keep(unsent.filter((item) => !stored.has(item.id)));
-  const waiting = unsent.map(({ id, text, file }) => ({ id, sender: "driver", text, files: !!file, waiting: true }));
+function stateOf({ state: now, percent, error, kept }) {
+  const keeping = kept ? "It is kept, and goes out by itself." : "Keep this page open.";
+  return {
+    waiting: `Waiting to go. ${keeping}`,
+    sending: percent == null ? "Sending" : `Sending, ${percent}%`,
+    retrying: `Not sent yet. ${error ?? keeping}`,
+    failed: `Not sent. ${error}`,
+    sent: "Sent",
+  }[now];
+}
+
+// Its words change in place, so that its buttons stay under the finger.
+function unsentItem({ id }) {
+  const { text, file, hasFile } = unsent.items.find((item) => item.id === id);
+  const cancel = () => {
+    unsent.remove(id);
+    byId("text").value ||= text;
+    byId("text").focus();
+    render();
+  };
+  return make(
+    "li",
+    { class: "message mine", "data-unsent": id },
+    hasFile && picture(id, async () => file ?? Promise.reject(file)),
+    text && make("p", { class: "bubble" }, text),
+    make("p", { class: "soft state" }),
+    make(
+      "p",
+      { class: "soft choices" },
+      make("button", { type: "button", class: "retry", click: () => unsent.retry(id) }, "Retry"),
+      make("button", { type: "button", click: cancel }, "Cancel"),
+    ),
+  );
+}
+
+function renderUnsent() {
+  showList(byId("unsent"), unsent.items.map(({ id }) => ({ id })), unsentItem);
+  unsent.items.forEach((item, at) => {
+    const [words, choices, retry] = [".state", ".choices", ".retry"].map((part) => byId("unsent").children[at].querySelector(part));
+    if (words.textContent !== stateOf(item)) words.textContent = stateOf(item);
+    choices.hidden = item.state === "sent" || (item.state === "sending" && !item.hasFile);
+    retry.hidden = !["retrying", "failed"].includes(item.state) || (item.hasFile && !item.file);
+  });
+}
+
+function renderChecklist() {
   const done = state.steps.filter((step) => ["yes", "verified"].includes(step.state)).length;
+  byId("count").textContent = `${done} of ${state.steps.length} steps`;
+  byId("progress").value = done / state.steps.length;
+  const city = { id: "city", name: "city", state: state.city ? "yes" : "unanswered", label: state.city };
+  const check = { id: "background_check", name: "background check", state: "verified", label: "Cleared" };
+  showList(byId("steps"), [city, ...state.steps, ...(state.check_cleared ? [check] : [])], (step) => stepItem(step, LABELS));
+}
+
+function render(toEnd = false) {
   keepingTheEndInView(byId("scroller"), () => {
-    document.title = byId("title").textContent = state.company ? `Drive with ${state.company}` : "Driver sign-up";
+    for (const { id } of state?.messages ?? []) if (unsent.items.some((item) => item.id === id)) unsent.remove(id);
+    renderUnsent();
+    if (!state) return;
+    document.title = byId("title").textContent = state.title;
+    if (state.has_logo && !byId("logo").src) Object.assign(byId("logo"), { src: "logo", hidden: false });
     byId("speaker").textContent = state.with_staff ? "A person on our team has this chat" : "Automated assistant";
-    byId("count").textContent = `${done} of ${state.steps.length} steps`;
-    byId("progress").value = done / state.steps.length;
-    byId("intro").hidden = state.messages.length + unsent.length > 0;
+    byId("intro").hidden = state.messages.length + unsent.items.length > 0;
     byId("typing").hidden = !state.typing;
-    showList(byId("steps"), state.steps, (step) => stepItem(step, LABELS));
-    showList(byId("messages"), [...state.messages, ...waiting], messageItem);
-    showList(byId("quick"), unsent.length ? [] : state.quick_replies, quickReply);
+    renderChecklist();
+    const documents = state.steps.filter(({ kind }) => kind === "document").map(({ id, name }) => ({ id, name }));
+    showList(byId("messages"), state.messages.map((message) => (message.photos.length ? { ...message, documents } : message)), messageItem);
+    showList(byId("quick"), unsent.items.some((item) => item.state !== "failed") ? [] : state.quick_replies, quickReply);
   }, toEnd);
 }
 
@@ -68,53 +138,29 @@ function quickReply(text) {
   return make("button", { type: "button", click }, text);
 }
 
-function keep(items) {
-  unsent = items;
-  saved.write("unsent", unsent.filter((item) => !item.file));
-}
-
 // `seen` is fixed now, so that a message that goes out late still answers the question that was on the screen.
 function send(text, file) {
-  const seen = state?.messages.findLast((message) => message.sender !== "driver")?.id ?? 0;
-  keep([...unsent, { id: newId(), text, seen, file }]);
-  tell("");
+  tell(byId("notice").textContent === OFFLINE ? OFFLINE : "");
+  unsent.add(text, state?.messages.findLast((message) => message.sender !== "driver")?.id ?? 0, file);
   render(true);
-  flush();
 }
 
-async function flush() {
-  if (sending || !token) return;
-  sending = true;
-  for (let item; (item = unsent.find((each) => !each.accepted)); ) {
-    const { id, text, seen, file } = item;
-    try {
-      if (file) await call(`chat/photos?${new URLSearchParams({ id, text, seen })}`, authorised({ method: "POST", body: file }));
-      else await call("chat/messages", authorised({ json: { id, text, seen }, signal: AbortSignal.timeout(15000) }));
-      item.accepted = true;
-      if (byId("notice").textContent === OFFLINE) tell("");
-    } catch (error) {
-      tell(isFinal(error) || error.status === 429 ? error.message : OFFLINE);
-      if (isFinal(error)) {
-        keep(unsent.filter((each) => each !== item));
-        byId("text").value ||= text;
-        render();
-      } else await pause(2);
-    }
-  }
-  sending = false;
+function takeTyped() {
+  const text = byId("text").value.trim();
+  byId("text").value = "";
+  return text;
 }
 
 async function signIn() {
   const link = new URLSearchParams(location.hash.slice(1)).get("link");
   if (!link && token) return;
-  if (link && token?.split(".")[0] !== link.split(".")[0]) { // this browser's chat is another driver's
-    token = null;
-    unsent = [];
-  }
+  const isAnothers = link && token && token.split(".")[0] !== link.split(".")[0];
+  if (isAnothers) token = null;
   try {
-    ({ token } = await call("chat/session", { json: link ? { link } : {} }));
-    keep(unsent);
-    saved.write("token", token);
+    const { token: given } = await call("chat/session", { json: link ? { link } : {} });
+    // What is unsent belongs to the chat that this browser had.
+    if (link && saved.read("token")?.split(".")[0] !== given.split(".")[0]) [...unsent.items].forEach(({ id }) => unsent.remove(id));
+    saved.write("token", (token = given));
   } catch (error) {
     if (error.status !== 401 || !token) throw error;
     tell(error.message);
@@ -123,10 +169,11 @@ async function signIn() {
 }
 
 async function follow() {
+  await unsent.load();
   for (let version = ""; ; ) {
     try {
       await signIn();
-      flush();
+      unsent.flush();
       const first = !state;
       state = await call(`chat/state?version=${version}`, authorised({ signal: AbortSignal.timeout(40000) }));
       version = state.version;
@@ -148,19 +195,18 @@ async function follow() {
 
 byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  const text = byId("text").value.trim();
-  byId("text").value = "";
+  const text = takeTyped();
   if (text) send(text);
 });
 byId("attach").addEventListener("click", () => byId("file").click());
 byId("file").addEventListener("change", ({ target }) => {
   const [file] = target.files;
   if (file?.size > MAX_BYTES) tell(`That file is over the limit of ${MAX_BYTES / 1e6} MB.`);
-  else if (file) send("", file);
+  else if (file) send(encodeURIComponent(byId("text").value).length < LONGEST_CAPTION ? takeTyped() : "", file);
   target.value = "";
 });
 addEventListener("hashchange", () => location.reload());
 addEventListener("beforeunload", (event) => {
-  if (unsent.some((item) => item.file && !item.accepted)) event.preventDefault(); // a file cannot be kept over a reload
+  if (unsent.items.some((item) => !item.kept && item.state !== "sent")) event.preventDefault();
 });
 follow();

@@ -5,7 +5,7 @@ export function make(tag, attributes = {}, ...children) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
-  element.append(...children.flat().filter((child) => child || child === 0));
+  element.append(...children.flat(3).filter((child) => child || child === 0));
   return element;
 }
 
@@ -27,7 +27,7 @@ export async function call(path, { json, ...options } = {}) {
 
 export function stepItem(step, labels, ...more) {
   const mark = { yes: "✓", verified: "✓", rejected: "!" }[step.state] ?? "";
-  const label = labels[`${step.kind} ${step.state}`] ?? labels[step.state];
+  const label = step.label ?? labels[`${step.kind} ${step.state}`] ?? labels[step.state];
   return make(
     "li",
     { class: `${step.state} ${step.open ? "open" : ""}`, "data-step": step.id },

@@ -1,35 +1,34 @@
-import { byId, call, clock, keepingTheEndInView, make, newId, showList, stepItem } from "./common.js";
+import { byId, clock, keepingTheEndInView, make, showList, stepItem } from "./common.js";
+import { dropDraftsFor, writeTo } from "./desk-composer.js";
+import { decide, decidePhoto, erase, undo } from "./desk-decisions.js";
+import { act, attempt, desk, isAdmin, loadDriver, tell, who } from "./desk-shared.js";
+import { view } from "./desk-viewer.js";
 
-const LABELS = { unanswered: "", no: "Says no", yes: "Says yes", verified: "Verified", rejected: "Rejected" };
+const LABELS = { unanswered: "", no: "Says no", yes: "Says yes", verified: "Verified", rejected: "Rejected", "approval verified": "Approved", "check verified": "Cleared", "check rejected": "Failed" };
 const READINGS = { yes: "Yes", no: "No", middle: "No answer" };
 const TROUBLE = { failed: "not delivered", unsettled: "may not have been sent", cancelled: "not sent", queued: "waiting to go out" };
+const VERDICTS = { approved: "approved", rejected: "rejected", dismissed: "set aside" };
+const NOTE = "left a note";
+// What can be decided about a step: the button, and the event.
+const DECISIONS = {
+  document: { Approve: "document_approved", Reject: "document_rejected" },
+  check: { Clear: "background_check_cleared", Fail: "background_check_failed" },
+  approval: { Approve: "approved", Refuse: "not_approved" },
+  trip: { Record: "first_trip" },
+};
 
 let driver = null;
 let wanted = null;
-let draftId = newId();
-const drafts = new Map();
 
-export const tell = (text) => { byId("notice").textContent = text; };
-export const who = ({ name, phone, driver_id }) => name || phone || `Web visitor ${driver_id.slice(0, 6)}`;
-
-// Runs one action of staff's, says how it went, and has the page read everything again.
-export async function attempt(action) {
-  try {
-    tell((await action()) ?? "");
-  } catch (error) {
-    tell(error.status ? error.message : "The server could not be reached. Try again.");
-  }
-  dispatchEvent(new Event("acted"));
-}
-
-const act = (action, json = {}) => call(`/staff/api/drivers/${driver.driver_id}/${action}`, { json });
+const button = (title, label, click, more = {}) => make("button", { type: "button", "aria-label": label, click, ...more }, title);
 
 function readingItem(message, { question, label, probabilities, acted, position, corrected }) {
-  const buttons = Object.entries(READINGS).map(([choice, title]) => make("button", {
-    type: "button",
-    "aria-pressed": String(choice === (corrected ?? (acted || label === "middle" ? label : null))),
-    click: () => attempt(async () => (await act("corrections", { message_id: message.id, position, label: choice })).result),
-  }, title));
+  const buttons = Object.entries(READINGS).map(([choice, title]) => button(
+    title,
+    null,
+    () => attempt(() => act(driver, "corrections", { message_id: message.id, position, label: choice })),
+    { "aria-pressed": String(choice === (corrected ?? (acted || label === "middle" ? label : null))) },
+  ));
   const how = `${READINGS[label].toLowerCase()}, ${Math.floor(100 * probabilities[label])}%${acted ? "" : ", and not recorded"}`;
   return make(
     "div",
@@ -40,116 +39,129 @@ function readingItem(message, { question, label, probabilities, acted, position,
 }
 
 function messageItem(message) {
-  const { sender, text, files, time, channel, status, cause } = message;
+  const { id, sender, text, files, time, channel, status, cause } = message;
   const trouble = sender === "driver" ? status === "failed" && "not answered" : TROUBLE[status];
+  const mayResend = sender !== "driver" && ["failed", "unsettled"].includes(status);
   return make(
     "li",
     { class: `message ${sender} ${sender === "driver" ? "" : "mine"}` },
     make("p", { class: "bubble" }, [files ? "(photo)" : "", text].join(" ").trim()),
     make("p", { class: "soft sentence" }, `${sender}, ${channel === "sms" ? "SMS" : "web"}, ${clock(time)} `, trouble && make("span", { class: "trouble" }, trouble)),
-    sender !== "driver" && ["failed", "unsettled"].includes(status) && make(
-      "p",
-      { class: "soft" },
-      `${cause ?? "Twilio could not say whether it went."} `,
-      make("button", { type: "button", click: () => attempt(async () => (await act("resend", { message: message.id })).result) }, "Send again"),
-    ),
+    mayResend && make("p", { class: "soft small-buttons" }, cause ?? "Twilio could not say whether it went.", button("Send again", null, () => attempt(() => act(driver, "resend", { message: id })))),
     message.readings.map((reading) => readingItem(message, reading)),
   );
 }
 
-// `choices` holds a title, the step, and the events for approving and rejecting it.
-function decisionForm(choices, chosen, photo) {
-  const options = choices.map(({ title, step }, at) => make("option", { value: at, selected: !!step && step === chosen }, title));
-  const select = make("select", { "aria-label": "What is decided", required: true }, make("option", { value: "" }, "Choose"), options);
-  const reason = make("input", { "aria-label": "Reason for a rejection", placeholder: "Reason, which the driver is told", maxlength: 300 });
-  let id = newId();
-  const submit = (event) => {
-    event.preventDefault();
-    const { title, step, types } = choices[select.value];
-    const type = types[event.submitter.value];
-    if (!type) return tell(`${title} cannot be rejected here.`);
-    const why = type === "document_rejected" ? reason.value : "";
-    attempt(async () => {
-      await act("decisions", { id, type, step, reason: why, photo, photos: driver.photos.length });
-      [id, reason.value, select.value] = [newId(), "", ""];
-      return driver.handed_over ? "Recorded. The driver is told when you hand back." : "Recorded.";
-    });
-  };
-  const reject = make("button", { class: "danger", value: 1 }, "Reject"); // first, since Enter in the reason presses it
-  return make("form", { class: "decision", submit }, select, reason, reject, make("button", { class: "primary", value: 0 }, "Approve"));
-}
-
-function choices(everything) {
-  const titled = (name) => name[0].toUpperCase() + name.slice(1);
-  const documents = driver.steps
-    .filter(({ id, kind }) => ["document", "task"].includes(kind) && id !== "first_trip")
-    .map(({ id, name }) => ({ title: titled(name), step: id, types: ["document_approved", "document_rejected"] }));
-  return !everything ? documents : [
-    ...documents,
-    { title: "Background check", types: ["background_check_cleared", "background_check_failed"] },
-    { title: "Approval to drive", types: ["approved", "not_approved"] },
-    { title: "First trip", types: ["first_trip"] },
-  ];
-}
-
-function photoItem({ address, step, time, reviewed, number }) {
-  const name = driver.steps.find(({ id }) => id === step)?.name ?? "not filed";
-  const image = make("img", { src: address, alt: `Photo: ${name}`, error: () => image.replaceWith("Open the file") });
+function photoItem({ id, number, name, time, verdict }) {
+  const image = make("img", { src: `/staff/api/photos/${id}/${number}`, alt: `Photo ${number + 1}: ${name}`, error: () => image.replaceWith(`Open file ${number + 1}`) });
+  const enlarge = () => view(driver.photos.map((_, each) => ({ id, number: each })), number);
+  const title = `photo ${number + 1}`;
+  const choices = verdict
+    ? [button("Undo", `Undo the decision on ${title}`, () => undo(driver, title, { photo: number }))]
+    : Object.entries({ Approve: "approve", Reject: "reject", "Set aside": "dismiss" }).map(([words, choice]) => button(words, `${words} ${title}`, () => decidePhoto(driver, number, choice)));
   return make(
     "li",
-    { class: reviewed ? "reviewed" : "to-review" },
-    make("a", { href: address, target: "_blank" }, image),
-    make("p", { class: "soft sentence" }, `${name}, ${clock(time)}${reviewed ? ", reviewed" : ""}`),
-    !reviewed && decisionForm(choices(false), step, number),
+    { class: verdict ? "reviewed" : "to-review" },
+    button(image, null, enlarge, { class: "enlarge" }),
+    make("p", { class: "soft sentence" }, `${name}, ${clock(time)}, ${VERDICTS[verdict] ?? "waits for review"}`),
+    make("p", { class: "small-buttons" }, choices),
   );
+}
+
+function decidableStep(step) {
+  const { id, name, kind, decided, state } = step;
+  const group = id === "first_trip" ? "trip" : kind === "task" ? "document" : kind;
+  if (!DECISIONS[group] || (group !== "document" && !isAdmin())) return stepItem(step, LABELS);
+  const open = Object.entries(DECISIONS[group]).filter((_, at) => state !== ["verified", "rejected"][at]);
+  return stepItem(
+    step,
+    LABELS,
+    make(
+      "p",
+      { class: "small-buttons" },
+      open.map(([words, type]) => button(words, `${words} ${name}`, () => decide(driver, `${words} ${name}`, words, { type, step: id }))),
+      decided && button("Undo", `Undo the decision on ${name}`, () => undo(driver, name, { step: id })),
+    ),
+    decided?.reason && make("p", { class: "soft reason" }, `Reason: ${decided.reason}`),
+  );
+}
+
+function withBackgroundCheck(steps) {
+  const state = { cleared: "verified", failed: "rejected" }[driver.background_check] ?? "unanswered";
+  const after = steps.findIndex(({ kind }) => kind === "consent") + 1;
+  return after || driver.background_check ? steps.toSpliced(after, 0, { id: "background_check", name: "background check", kind: "check", state }) : steps;
+}
+
+function trailItem({ who: person, action, detail, time }) {
+  const words = action === NOTE ? [make("strong", {}, person), `: ${detail}`] : [make("strong", {}, person), ` ${action}${detail ? `: ${detail}` : ""}`];
+  return make("li", {}, words, make("span", { class: "soft" }, ` ${clock(time)}`));
+}
+
+function render(isNew) {
+  const id = driver.driver_id;
+  byId("who").textContent = who(driver);
+  byId("about").textContent = [
+    driver.name && driver.phone, driver.city, driver.standing, driver.arm && `experiment arm ${driver.arm}`,
+    driver.opted_out && "opted out of texts", driver.handed_over && "the assistant is silent",
+  ].filter(Boolean).join(" · ");
+  // Two buttons, so that a double click cannot take over and hand back.
+  [byId("take-over").disabled, byId("hand-back").disabled] = [driver.handed_over, !driver.handed_over];
+  const people = ["", ...new Set([...desk.colleagues, driver.assignee].filter(Boolean))];
+  showList(byId("assignee"), people, (name) => make("option", { value: name }, name || "Not assigned"));
+  byId("assignee").value = driver.assignee ?? "";
+  byId("assignee").hidden = people.length === 1;
+  const named = (step) => driver.steps.find((each) => each.id === step)?.name ?? "not filed";
+  showList(byId("photos"), driver.photos.map((photo, number) => ({ ...photo, id, number, name: named(photo.step) })).reverse(), photoItem);
+  showList(byId("steps"), withBackgroundCheck(driver.steps).map((step) => ({ ...step, decided: driver.decided[step.id] })), decidableStep);
+  showList(byId("notes"), driver.trail.filter(({ action }) => action === NOTE).reverse(), trailItem);
+  showList(byId("trail"), driver.trail.filter(({ action }) => action !== NOTE), trailItem);
+  keepingTheEndInView(byId("scroller"), () => showList(byId("messages"), driver.messages, messageItem), isNew);
+  if (isNew) byId("who").focus();
+}
+
+function tellOfColleagues(before) {
+  const change = driver.trail.find(({ id, who: person, action }) => id > before.version && id <= driver.version && person !== desk.member.name && action !== NOTE && !action.startsWith("viewed"));
+  if (change && !byId("notice").textContent.includes(change.who)) tell(`${change.who} just ${change.action}${change.detail ? `: ${change.detail}` : "."}`);
+}
+
+function open(found) {
+  driver = found;
+  byId("thread").hidden = byId("record").hidden = !found;
+  byId("work").classList.toggle("with-driver", !!found);
+  writeTo(found);
+}
+
+function close() {
+  open(null);
+  for (const list of ["messages", "photos", "steps", "notes", "trail"]) byId(list).replaceChildren();
+  byId("who").textContent = byId("about").textContent = "";
 }
 
 export async function showDriver(id) {
   wanted = id;
-  if (driver && driver.driver_id !== id) {
-    drafts.set(driver.driver_id, byId("text").value);
-    driver = null;
-  }
-  if (!driver) byId("thread").hidden = byId("record").hidden = true;
+  if (driver?.driver_id !== id) close();
   byId("nobody").hidden = !!id;
-  const found = id && (await call(`/staff/api/drivers/${encodeURIComponent(id)}`));
-  if (!found || wanted !== id) return;
-  const isNew = !driver;
-  driver = found;
-  byId("thread").hidden = byId("record").hidden = false;
-  byId("who").textContent = who(driver);
-  byId("about").textContent = [
-    driver.name && driver.phone, driver.city, driver.arm && `arm ${driver.arm}`, driver.opted_out && "opted out of texts",
-    driver.background_check && `background check ${driver.background_check}`, driver.handed_over && "the assistant is silent",
-  ].filter(Boolean).join(" · ");
-  byId("hand").textContent = driver.handed_over ? "Hand back" : "Take over";
-  const photos = driver.photos.map((photo, number) => ({ ...photo, number, address: `/staff/api/photos/${id}/${number}` }));
-  showList(byId("photos"), photos.reverse(), photoItem);
-  showList(byId("steps"), driver.steps, (step) => stepItem(step, LABELS));
-  showList(byId("decision"), [[id, driver.city]], () => make("li", {}, decisionForm(choices(true))));
-  keepingTheEndInView(byId("scroller"), () => showList(byId("messages"), driver.messages, messageItem), isNew);
-  if (isNew) {
-    byId("text").value = drafts.get(id) ?? "";
-    byId("scores").textContent = "";
-    byId("who").focus();
+  if (!id) return;
+  const found = await loadDriver(id).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+  if (wanted !== id) return;
+  if (!found) {
+    close();
+    dropDraftsFor(id);
+    for (const dialog of ["viewer", "confirm"]) byId(dialog).close();
+    history.replaceState(null, "", "#");
+    return tell("That driver has been erased, or was never here.");
   }
+  const before = driver;
+  if (before && found.version < before.version) return; // an older answer, overtaken
+  open(found);
+  render(!before);
+  if (before) tellOfColleagues(before);
+  const last = found.messages.findLast(({ sender }) => sender === "driver");
+  if (found.unread && last) await act(found, "read", { message: last.id });
 }
 
-byId("hand").addEventListener("click", () => attempt(async () => { await act(driver.handed_over ? "hand-back" : "take-over"); }));
-byId("handled").addEventListener("click", () => attempt(async () => { await act("handled"); }));
-byId("text").addEventListener("input", () => { [draftId, byId("scores").textContent] = [newId(), ""]; });
-byId("suggest").addEventListener("click", () => byId("composer").reportValidity() && attempt(async () => {
-  const [asked, note] = [wanted, byId("text").value];
-  const { text, politeness, positivity, source } = await act("suggestion", { text: note });
-  if (asked !== wanted || note !== byId("text").value) return;
-  byId("text").value = text;
-  byId("scores").textContent = `Politeness ${politeness.toFixed(2)}, positivity ${positivity.toFixed(2)}${source === "model" ? "" : ", not reworded"}`;
-  byId("text").focus();
-}));
-byId("composer").addEventListener("submit", (event) => {
-  event.preventDefault();
-  attempt(async () => {
-    await act("messages", { id: draftId, text: byId("text").value });
-    [draftId, byId("text").value, byId("scores").textContent] = [newId(), "", ""];
-  });
-});
+byId("take-over").addEventListener("click", () => { byId("text").focus(); attempt(() => act(driver, "take-over")); });
+byId("hand-back").addEventListener("click", () => { byId("who").focus(); attempt(() => act(driver, "hand-back")); });
+byId("handled").addEventListener("click", () => attempt(() => act(driver, "handled")));
+byId("assignee").addEventListener("change", ({ target }) => attempt(() => act(driver, "assignee", { to: target.value || null })));
+byId("erase").addEventListener("click", () => erase(driver));

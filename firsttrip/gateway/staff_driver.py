@@ -1,0 +1,138 @@
+"""The desk's routes about one driver, behind its login."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+from sanic import Blueprint, Request, response
+from sanic.exceptions import NotFound, SanicException
+
+from firsttrip.desk import actions, corrections, decisions, erasure, previews, suggestions, trail, view
+from firsttrip.gateway.api import find_contact
+from firsttrip.gateway.bodies import read_body
+from firsttrip.gateway.login import require_admin, require_login
+from firsttrip.nlg.client import NotWorded
+from firsttrip.sms.twilio import OutcomeUnknown
+from firsttrip.store import Connection, audit
+from firsttrip.store.drivers import load_driver
+from firsttrip.web import uploads
+
+blueprint = Blueprint("staff_driver", url_prefix="/staff/api")
+blueprint.middleware("request")(require_login)
+
+
+@dataclass(frozen=True)
+class _Action:
+    """One that is `guarded` is refused when a colleague has changed something that the page had not shown."""
+
+    work: Callable[..., trail.Done | None]
+    body: type[BaseModel] | None = None
+    guarded: bool = True
+    preview: Callable[..., previews.Preview] | None = None
+
+
+ACTIONS = {
+    "take-over": _Action(actions.take_over),
+    "hand-back": _Action(actions.hand_back),
+    "handled": _Action(actions.mark_handled),
+    "read": _Action(actions.mark_read, actions.Read, guarded=False),
+    "assignee": _Action(actions.assign, actions.Assignment),
+    "notes": _Action(actions.leave_note, actions.Note, guarded=False),
+    "messages": _Action(actions.send, actions.StaffMessage),
+    "resend": _Action(actions.resend, actions.Resend),
+    "decisions": _Action(decisions.decide, decisions.Decision, preview=previews.of_decision),
+    "undo": _Action(decisions.undo, decisions.Undoing, preview=previews.of_undoing),
+    "corrections": _Action(corrections.correct, corrections.Correction),
+}
+
+
+@blueprint.get("/drivers/<driver_id>")
+async def driver(request: Request, driver_id: str) -> response.HTTPResponse:
+    return response.json(await _read(request, driver_id, view.describe))
+
+
+@blueprint.post("/drivers/<driver_id>/<name>")
+async def act(request: Request, driver_id: str, name: str) -> response.HTTPResponse:
+    """The query may hold `preview`, and the `version` that the page showed."""
+    if name in ("suggestion", "erase"):
+        return response.json(await (_suggest if name == "suggestion" else _erase)(request, driver_id))
+    if not (action := ACTIONS.get(name)):
+        raise NotFound("There is no such action.")
+    context, who, version = request.app.ctx.context, request.ctx.member.name, request.args.get("version", "")
+    arguments = [read_body(request, action.body)] if action.body else []
+    if action.preview and decisions.is_for_admins(context.project.settings, arguments[0]):  # type: ignore[arg-type]
+        require_admin(request)
+    if action.preview and request.args.get("preview"):
+        return response.json(await _read(request, driver_id, action.preview, *arguments))
+
+    def run(connection: Connection) -> str:
+        find_contact(connection, driver_id)
+        if not (done := action.work(connection, context.project, driver_id, *arguments)):
+            return ""  # a repeat of what has been done
+        if action.guarded and version.isdecimal():
+            trail.require_unchanged(connection, driver_id, who, int(version[:12]))  # or all of it is rolled back
+        audit.add(connection, who, done.action, driver_id, done.detail)
+        return done.result
+
+    result = await context.transact(run)
+    context.wake(driver_id)
+    return response.json({"result": result})
+
+
+@blueprint.get("/photos/<driver_id>/<number:int>")
+async def photo(request: Request, driver_id: str, number: int) -> response.HTTPResponse:
+    context = request.app.ctx.context
+    found = await _read(request, driver_id, lambda connection, *_: load_driver(connection, driver_id))
+    if not 0 <= number < len(found.photos):
+        raise NotFound("There is no such photo.")
+    try:
+        if (url := found.photos[number].url).startswith(uploads.SCHEME):
+            content, kind = await asyncio.to_thread(uploads.read, driver_id, url)
+        elif request.app.ctx.account:
+            sent = await request.app.ctx.twilio.download(url, uploads.MAX_BYTES)
+            content, kind = await context.convert(uploads.viewable, sent)
+        else:
+            raise OutcomeUnknown("SMS is off")
+    except (OutcomeUnknown, FileNotFoundError) as error:
+        raise SanicException("The photo could not be fetched.", 502, quiet=True) from error
+
+    def note_view(connection: Connection) -> None:
+        find_contact(connection, driver_id)
+        trail.note_view(connection, request.ctx.member.name, driver_id, f"photo {number + 1}")
+
+    await context.transact(note_view)
+    headers = {"Content-Disposition": 'attachment; filename="document.pdf"'} if kind == uploads.PDF else None
+    return response.raw(content, headers=headers, content_type=kind)
+
+
+async def _read(request: Request, driver_id: str, work: Callable[..., Any], *arguments: object) -> Any:
+    context = request.app.ctx.context
+
+    def run(connection: Connection) -> Any:
+        find_contact(connection, driver_id)
+        return work(connection, context.project, driver_id, *arguments)
+
+    return await context.read(run)
+
+
+async def _suggest(request: Request, driver_id: str) -> dict[str, Any]:
+    body = await _read(request, driver_id, suggestions.request_for, read_body(request, actions.Note).text)
+    try:
+        text, wording = await request.app.ctx.backends.word(body)
+    except NotWorded:
+        text = body["approved"]["text"]
+        wording = {"source": "approved", **vars(request.app.ctx.context.scorer.score(text))}
+    return {"text": text, **wording}
+
+
+async def _erase(request: Request, driver_id: str) -> dict[str, Any]:
+    require_admin(request)
+    context = request.app.ctx.context
+    await context.read(find_contact, driver_id)
+    await asyncio.to_thread(
+        erasure.forget, context.store, driver_id, context.project.settings.sms.region, request.ctx.member.name
+    )
+    context.wake(driver_id)
+    return {"result": "The driver is erased."}
