@@ -250,6 +250,44 @@ responses:
   utter_ask_again:
     - text: "Have you sent us a new photo of your {step}?"
 
+  # Choices and values
+  utter_noted_value:
+    - text: "I noted your {step} as {value}."
+      metadata: {news: good}
+  utter_left_out:
+    - text: "We can do without your {step}."
+      metadata: {news: neutral}
+  utter_clarify_choice:
+    - text: "I need just one of these: {value}."
+      metadata: {news: neutral}
+  utter_clarify_value:
+    - text: "I could not make that out. Send it on its own."
+      metadata: {news: neutral}
+  utter_clarify_date:
+    - text: "I need the month, the day and the year."
+      metadata: {news: neutral}
+  utter_which_date:
+    - text: "That could be {value}. Spell out the month."
+      metadata: {news: neutral}
+  utter_out_of_bounds:
+    - text: "Your {step} must be {value}, so I did not record that."
+      metadata: {news: bad}
+  utter_value_corrected:
+    - text: "Our team has changed your {step}."
+      metadata: {news: neutral}
+  utter_expiring:
+    - text: "Your {step} is {value}. Send me the new date once you have it."
+      metadata: {news: neutral}
+  utter_expired:
+    - text: "Your {step} has passed."
+      metadata: {news: bad}
+  utter_depends_on_step:
+    - text: "That depends on your {step}."
+      metadata: {news: neutral}
+  utter_which_question:
+    - text: "Which do you mean? Reply 1 for \"{first}\" or 2 for \"{second}\""
+      metadata: {reword: false}
+
   # The city
   utter_ask_city:
     - text: "Which city will you drive in: {city_choices}?"
@@ -316,79 +354,3 @@ responses:
     - text: "Have you completed your first trip?"
   utter_help_first_trip:
     - text: "Open the driver app and tap Go to get trip requests."
-
-  # Common questions: utter_faq_X answers the intent faq_X
-  utter_faq_min_age:
-    - text: "You must be at least {min_age} years old to drive in {city}. There is no upper age limit."
-  utter_faq_car_rules:
-    - text: "Your car needs 4 doors, 5 seat belts and a model year of {oldest_car} or newer. Sedans, SUVs, minivans and pickups all qualify if they meet those rules."
-  utter_faq_other_car:
-    - text: "You can drive someone else's car, as long as your name is on its insurance."
-  utter_faq_rental:
-    - text: "You can rent a car from our rental partner at {rental_url}. Cars from other rental companies are not accepted."
-  utter_faq_pay:
-    - text: "Pay depends on the time and distance of each trip, and there is no hourly wage. The rates for {city} are at {rates_url}."
-  utter_faq_payday:
-    - text: "You are paid every Tuesday by direct deposit."
-  utter_faq_tips:
-    - text: "Riders can tip, and you keep all of your tips."
-  utter_faq_bonus:
-    - text: "There is no sign-up or referral bonus."
-  utter_faq_signup_cost:
-    - text: "Signing up is free, and so is the background check."
-  utter_faq_hours:
-    - text: "You choose your own days and hours. There is no minimum."
-  utter_faq_other_apps:
-    - text: "You can drive for other companies or keep another job."
-  utter_faq_taxes:
-    - text: "Drivers are independent contractors, not employees. We do not withhold taxes, and you get a 1099 form each year."
-  utter_faq_expenses:
-    - text: "You pay for your own gas and maintenance."
-  utter_faq_background_time:
-    - text: "A background check usually takes 3 to 5 business days."
-  utter_faq_background_scope:
-    - text: "The background check covers your driving record and criminal history. It does not include a credit check or a drug test."
-  utter_faq_record:
-    - text: "Our team reviews tickets, accidents and convictions case by case, so I can't tell you the result in advance."
-  utter_faq_privacy:
-    - text: "We use your details only to check that you can drive with us, and we do not sell them. Enter your Social Security number only in the app, never by text."
-  utter_faq_approval_time:
-    - text: "Approval usually takes 2 to 3 business days once all your steps are done and your background check is back."
-  utter_faq_upload:
-    - text: "Upload documents in the driver app under Account, then Documents, or at {upload_url}."
-  utter_faq_rejection:
-    - text: "Documents are usually rejected because they are blurred, cropped, expired or in another name. You can upload a new photo at any time."
-  utter_faq_out_of_state:
-    - text: "You can use a license from any US state. Foreign licenses are not accepted."
-  utter_faq_temporary_license:
-    - text: "A temporary paper license is accepted until it expires. A learner's permit is not."
-  utter_faq_insurance_rules:
-    - text: "You need personal auto insurance that lists your name and the car. Liability coverage is enough, and you do not need a commercial policy."
-  utter_faq_trip_insurance:
-    - text: "{company} insures you and your riders during trips."
-  utter_faq_registration:
-    - text: "The registration is the state document that shows your car's plate, VIN and expiry date. It must be current, and a title is not accepted in its place."
-  utter_faq_inspection_where:
-    - text: "Inspections are done only at our partner sites, listed at {inspection_url}. You do not need an appointment."
-  utter_faq_inspection_cost:
-    - text: "An inspection costs {inspection_fee} in {city}, and you pay at the site."
-  utter_faq_inspection_checks:
-    - text: "The inspection takes about 30 minutes and covers brakes, tires, lights, seat belts and windows."
-  utter_faq_inspection_failed:
-    - text: "If your car fails the inspection, you can fix the problem and have it inspected again."
-  utter_faq_photo:
-    - text: "Your profile photo must show your whole face, with nobody else in it. A selfie is fine. Hats and sunglasses are not allowed, but religious head coverings are."
-  utter_faq_test:
-    - text: "The city test is 20 multiple-choice questions on local rules and safety. You take it online at {test_url}, and it takes about 15 minutes."
-  utter_faq_test_retake:
-    - text: "You can retake the city test as often as you need, for free."
-  utter_faq_first_trip:
-    - text: "Once you are approved, open the driver app and tap Go to get trip requests. You cannot drive before you are approved."
-  utter_faq_phone:
-    - text: "You need an iPhone or an Android phone with a data plan. The driver app is at {app_url}."
-  utter_faq_cities:
-    - text: "{company} operates in {cities}."
-  utter_faq_deadline:
-    - text: "There is no deadline. Your progress is saved, and you can finish at any time."
-  utter_faq_bot:
-    - text: "I am an automated assistant, not a person. You can ask for a person at any time."

@@ -67,6 +67,8 @@ cities:
       test_url: https://example.com/denver/test
       rates_url: https://example.com/denver/rates
 
+faq: data/faq.csv  # common questions and their answers
+
 # Asked in this order. Each has utter_ask_ID and utter_help_ID in domain.yml. See docs/configuring.md.
 steps:
   - id: age

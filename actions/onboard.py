@@ -12,6 +12,7 @@ from rasa_sdk.executor import CollectingDispatcher
 from firsttrip.dialogue.conversation import Conversation
 from firsttrip.experiments.assignment import register
 from firsttrip.project.project import Project
+from firsttrip.project.responses import fill
 from firsttrip.store.database import Store
 from firsttrip.understanding import facts
 from firsttrip.understanding.message import Message, from_gateway
@@ -36,10 +37,12 @@ class ActionOnboard(Action):
         for reply in replies:
             place = {"opens": reply is replies[0], "closes": reply is replies[-1], "sombre": outcome.sombre}
             place["asks"] = outcome.open_question is not None
-            extras = {"lead": reply.lead, "place": place, "open_question": outcome.question}
+            extras: dict[str, Any] = {"lead": reply.lead, "place": place, "open_question": outcome.question}
             if reply.response in self._project.inherited:  # Rasa's domain lacks it
                 dispatcher.utter_message(text=self._project.responses.text(reply.response, reply.values), **extras)
             else:
+                if self._project.is_from_table(reply.response):  # nor has it this, but it may be reworded
+                    extras["approved"] = fill(self._project.responses.choose(reply.response)[0], reply.values)
                 levels = outcome.levels or {"reword": False}
                 dispatcher.utter_message(response=reply.response, **reply.values | levels | extras)
         # For an intent that no rule names, Rasa would otherwise fall back to this action again and again.

@@ -27,7 +27,7 @@ class SocialNlg(TemplatedNaturalLanguageGenerator):
     async def generate(
         self, utter_action: str, tracker: DialogueStateTracker, output_channel: str, **kwargs: Any
     ) -> dict[str, Any] | None:
-        approved = await super().generate(utter_action, tracker, output_channel, **kwargs)
+        approved = kwargs.get("approved") or await super().generate(utter_action, tracker, output_channel, **kwargs)
         if not approved or not approved.get("text"):
             return approved
         content = " ".join(filter(None, [kwargs.get("lead"), approved["text"]]))

@@ -63,43 +63,6 @@ stories:
       - action: utter_help_city_test
       - action: utter_ask_first_trip
       - action: utter_help_first_trip
-      - action: utter_faq_min_age
-      - action: utter_faq_car_rules
-      - action: utter_faq_other_car
-      - action: utter_faq_rental
-      - action: utter_faq_pay
-      - action: utter_faq_payday
-      - action: utter_faq_tips
-      - action: utter_faq_bonus
-      - action: utter_faq_signup_cost
-      - action: utter_faq_hours
-      - action: utter_faq_other_apps
-      - action: utter_faq_taxes
-      - action: utter_faq_expenses
-      - action: utter_faq_background_time
-      - action: utter_faq_background_scope
-      - action: utter_faq_record
-      - action: utter_faq_privacy
-      - action: utter_faq_approval_time
-      - action: utter_faq_upload
-      - action: utter_faq_rejection
-      - action: utter_faq_out_of_state
-      - action: utter_faq_temporary_license
-      - action: utter_faq_insurance_rules
-      - action: utter_faq_trip_insurance
-      - action: utter_faq_registration
-      - action: utter_faq_inspection_where
-      - action: utter_faq_inspection_cost
-      - action: utter_faq_inspection_checks
-      - action: utter_faq_inspection_failed
-      - action: utter_faq_photo
-      - action: utter_faq_test
-      - action: utter_faq_test_retake
-      - action: utter_faq_first_trip
-      - action: utter_faq_phone
-      - action: utter_faq_cities
-      - action: utter_faq_deadline
-      - action: utter_faq_bot
       - action: utter_sms_notice
       - action: utter_sms_help
       - action: utter_undone
@@ -133,3 +96,15 @@ stories:
       - action: utter_may_send_photo
       - action: utter_send_photo
       - action: utter_need_photo
+      - action: utter_noted_value
+      - action: utter_left_out
+      - action: utter_clarify_choice
+      - action: utter_clarify_value
+      - action: utter_clarify_date
+      - action: utter_which_date
+      - action: utter_out_of_bounds
+      - action: utter_value_corrected
+      - action: utter_expiring
+      - action: utter_expired
+      - action: utter_depends_on_step
+      - action: utter_which_question

@@ -83,15 +83,17 @@ def generator():
 
 
 @pytest.fixture(scope="session")
-def understander(pytestconfig):
-    """The classifier is fitted again only when the project changes."""
-    if (
-        not (folder := pytestconfig.cache.mkdir(f"classifier-{fingerprint(paths.PROJECT)}"))
-        .joinpath("intents.json")
-        .exists()
-    ):
+def classifier(pytestconfig):
+    """It is fitted again only when the project changes."""
+    folder = pytestconfig.cache.mkdir(f"classifier-{fingerprint(paths.PROJECT)}")
+    if not (folder / "intents.json").exists():
         fit(*read_examples(paths.DATA)).save(folder)
-    return Understander(Project.load(), IntentClassifier.load(folder))
+    return IntentClassifier.load(folder)
+
+
+@pytest.fixture(scope="session")
+def understander(classifier):
+    return Understander(Project.load(), classifier)
 
 
 @pytest.fixture(scope="session")

@@ -60,8 +60,9 @@ def doctor() -> None:
     from firsttrip.runtime.locks import redis_settings
     from firsttrip.sms.account import Account, public_url
     from firsttrip.store.database import database_url
+    from firsttrip.web import visitors
 
-    for check_spelling in (Project.load, database_url, redis_settings, public_url):
+    for check_spelling in (Project.load, database_url, redis_settings, public_url, visitors.secret):
         check_spelling()
     account, problems = Account.from_environment(), 0
     print("Settings: ok" if account else "Settings: ok, with SMS off")
@@ -87,15 +88,19 @@ def nlg(
 
     if domain is None:
         domain = Path("domain.yml") if Path("domain.yml").is_file() else paths.project() / "domain.yml"
-    levels, facts = Levels(), {}
+    levels, facts, faq = Levels(), {}, {}
     if (beside := domain.parent / "settings.yml").is_file():  # another bot has none, and loads no onboarding code
+        from firsttrip.project.faq import faq_of
         from firsttrip.project.settings import Settings
 
         settings = Settings.load(beside)
-        levels, facts = settings.social, settings.facts_in(None)
+        levels, facts, faq = settings.social, settings.facts_in(None), faq_of(domain.parent, settings)
     chosen = {"politeness": politeness, "positivity": positivity}
     levels = levels.copy(update={k: v for k, v in chosen.items() if v is not None})
-    app = create_app(Responses.load(domain, facts), levels, ReplyGenerator(model))
+    responses = Responses.load(domain, facts)
+    for answer in (answer for entry in faq.values() for answer in entry.answers):
+        responses.variations.setdefault(answer.response, [answer.variation])
+    app = create_app(responses, levels, ReplyGenerator(model))
     app.run(host, port, access_log=False, motd=False)
 
 

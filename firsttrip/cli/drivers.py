@@ -12,6 +12,8 @@ from firsttrip.clock import iso
 from firsttrip.errors import InputError
 from firsttrip.files.table_writer import write_file
 
+_TABLE = "A .csv, .tsv or .jsonl file. Default: CSV to print."
+
 app = typer.Typer(help="Enrol, export and erase drivers.", no_args_is_help=True)
 
 app.command("import")(imports.import_drivers)
@@ -21,14 +23,16 @@ for command in (imports.imports, imports.pause, imports.resume, imports.cancel):
 
 @app.command()
 def export(
-    file: Annotated[Path | None, typer.Argument(help="A .csv, .tsv or .jsonl file. Default: CSV to print.")] = None,
+    file: Annotated[Path | None, typer.Argument(help=_TABLE)] = None,
 ) -> None:
     """Write the conversation log that `adapt`, `train generator` and the studies read."""
+    from firsttrip.project.project import Project
     from firsttrip.store.database import Store
-    from firsttrip.store.whole_records import LOG_COLUMNS, conversation_log
+    from firsttrip.store.whole_records import conversation_log, log_columns
 
+    steps = Project.load().settings.value_steps
     with Store().reading() as connection:
-        write_file(file, LOG_COLUMNS, conversation_log(connection))
+        write_file(file, log_columns(steps), conversation_log(connection, steps))
 
 
 @app.command()
@@ -81,3 +85,24 @@ def strangers(most: Annotated[int, typer.Option(min=1)] = 100) -> None:
     with Store().reading() as connection:
         for text in table.latest(connection, most):
             print(json.dumps(vars(text) | {"time": iso(text.time)}))
+
+
+@app.command()
+def unanswered(file: Annotated[Path | None, typer.Argument(help=_TABLE)] = None) -> None:
+    """Write the questions that got no answer, grouped and counted, as rows for the FAQ table."""
+    from firsttrip.desk import learning
+    from firsttrip.store.database import Store
+
+    with Store().reading() as connection:
+        questions = learning.unanswered_questions(connection)
+    write_file(file, learning.FAQ_COLUMNS, learning.faq_rows(learning.grouped(questions)))
+
+
+@app.command()
+def corrections(file: Annotated[Path | None, typer.Argument(help=_TABLE)] = None) -> None:
+    """Write the turns whose reading staff corrected, for `evaluate turns`."""
+    from firsttrip.desk import learning
+    from firsttrip.store.database import Store
+
+    with Store().reading() as connection:
+        write_file(file, learning.TURN_COLUMNS, learning.corrected_turns(connection))

@@ -56,6 +56,25 @@ def intents(split: Split = Split.test) -> None:
 
 
 @app.command()
+def faq(
+    asked: Annotated[Path | None, typer.Argument(help="Your questions: message, and id or -. Default: ours.")] = None,
+    split: Split = Split.test,
+    corpora: Annotated[Path | None, typer.Option(help="Also try BANKING77 from these public corpora.")] = None,
+) -> None:
+    """How often a FAQ table gives the right entry, a wrong one, or one where none fits."""
+    from firsttrip.errors import InputError
+    from firsttrip.project.project import Project
+    from firsttrip.studies import faq_figures
+    from firsttrip.training.proposal_data import help_centres
+
+    project = Project.load()
+    if asked and not project.settings.faq:
+        raise InputError(f"{project.folder / 'settings.yml'} names no faq.")
+    files = [(project.folder / str(project.settings.faq), asked)] if asked else help_centres(split.value)
+    print_tables([faq_figures.run(project, files), *([faq_figures.banking(corpora)] if corpora else [])])
+
+
+@app.command()
 def turns(
     file: Annotated[Path | None, typer.Argument(help="Your turns: open, message, facts. Default: ours.")] = None,
     split: Split = Split.test,

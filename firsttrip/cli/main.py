@@ -24,7 +24,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (assistant.shell, assistant.serve, assistant.doctor, assistant.nlg, scaffold.init, assistant.preview):
+for command in (
+    assistant.shell,
+    assistant.serve,
+    assistant.doctor,
+    assistant.nlg,
+    scaffold.init,
+    scaffold.check,
+    assistant.preview,
+):
     app.command()(command)
 for row_command in (rows.detect, rows.interpret, rows.score, rows.reply, train.adapt):
     app.command()(row_command)

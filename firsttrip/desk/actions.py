@@ -58,8 +58,10 @@ def hand_back(connection: Connection, project: Project, driver_id: str) -> Done 
         driver.open_question, driver.unclear_answers = None, 0
     outbox.cancel_replies_to_texts(connection, driver_id)  # held since before the take-over, they may be untrue now
     waiting = inbox.find(connection, driver_id=driver_id, status="pending")
-    if not any(entry.event for entry in waiting):  # an event that has waited asks the next question itself
-        inbox.announce(connection, driver_id, f"handed back:{uuid.uuid4().hex}", {"type": "resumed"})
+    events = {entry.event["type"] for entry in waiting if entry.event}
+    if not events & {"resumed", "enrolled"}:
+        resumed = {"type": "resumed", "after_events": bool(events)}
+        inbox.announce(connection, driver_id, f"handed back:{uuid.uuid4().hex}", resumed)
     return Done("handed the conversation back")
 
 

@@ -1,7 +1,8 @@
 """What the company's systems can do: enrol a driver, and report what happened to one. Both are safe to repeat."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -10,6 +11,7 @@ from firsttrip.clock import now
 from firsttrip.desk.accounts import API
 from firsttrip.dialogue.conversation import restage
 from firsttrip.errors import Conflict, InputError
+from firsttrip.project import held_values
 from firsttrip.project.project import Project
 from firsttrip.project.settings import Settings
 from firsttrip.sms import addresses
@@ -44,6 +46,7 @@ class Enrolment(BaseModel, extra="forbid"):
     phone: str = Field(max_length=60)
     name: str | None = Field(default=None, max_length=200, regex=r"^[^\0]*$")
     city: str | None = Field(default=None, max_length=100)
+    values: dict[str, str] = {}
 
 
 class Event(BaseModel, extra="forbid"):
@@ -67,7 +70,14 @@ def newcomer(settings: Settings, enrolment: Enrolment) -> Newcomer:
     phone = normalise_phone(enrolment.phone, settings.sms.region)
     if not addresses.may_be_texted(phone, settings.sms):
         raise InputError(f"{enrolment.phone!r} is a number in {addresses.country(phone)}, which sms.countries lacks.")
-    return Newcomer(phone, enrolment.name, _city(settings, enrolment.city))
+    return Newcomer(phone, enrolment.name, _city(settings, enrolment.city), checked_values(settings, enrolment.values))
+
+
+def checked_values(settings: Settings, given: Mapping[str, str]) -> dict[str, str]:
+    steps, today = {step.id: step for step in settings.steps if step.holds_value}, now().date()
+    if unknown := [name for name in given if name not in steps]:
+        raise InputError(f"values: {unknown[0][:40]!r} is no step that holds a value.")
+    return {name: held_values.typed(steps[name], value, settings.sms.region, today) for name, value in given.items()}
 
 
 def enrol(connection: Connection, settings: Settings, enrolment: Enrolment) -> Enrolled:
@@ -81,6 +91,7 @@ def enrol(connection: Connection, settings: Settings, enrolment: Enrolment) -> E
     if known:
         imports.leave_out(connection, known.driver_id)
     driver_id = known.driver_id if known else contacts.create(connection, person.phone, person.name, person.city)
+    imports.add_values(connection, [replace(person, driver_id=driver_id)])
     key = f"enrolled{' again' if known else ''}:{driver_id}"
     inbox.announce(connection, driver_id, key, {"type": "enrolled", "at_once": True})
     return Enrolled(driver_id, "enrolled")
@@ -108,7 +119,7 @@ def report(connection: Connection, project: Project, driver_id: str, event: Even
 
 
 def _city(settings: Settings, typed: str | None) -> str | None:
-    if not typed or not typed.strip():
+    if not typed or not typed.strip() or not settings.has_cities:
         return None
     for key, city in settings.cities.items():
         names = "|".join(re.escape(plain(name)) for name in (key, city.name, *city.aliases))

@@ -1,5 +1,6 @@
 """Staff's decisions on photos, steps and applications, and taking one back."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -15,7 +16,7 @@ from firsttrip.project.settings import Settings
 from firsttrip.store import Connection, inbox, outbox
 from firsttrip.store.drivers import changing
 from firsttrip.store.events import REFUSALS
-from firsttrip.store.record import BACKGROUND_CHECK, FIRST_TRIP, Driver, Photo
+from firsttrip.store.record import BACKGROUND_CHECK, BY_PHOTO, FIRST_TRIP, Answer, Driver, Photo
 
 _DISMISSED = "photo_dismissed"
 _VERDICTS = {"document_approved": "approved", "document_rejected": "rejected", _DISMISSED: "dismissed"}
@@ -54,6 +55,7 @@ def decide(connection: Connection, project: Project, driver_id: str, decision: D
     with changing(connection, driver_id) as driver:
         done, event = apply(project, driver, decision)
     if event:
+        _withdraw_notice(connection, driver_id, event["step"])
         inbox.announce(connection, driver_id, key, event)
     return done
 
@@ -96,9 +98,8 @@ def undo(connection: Connection, project: Project, driver_id: str, undoing: Undo
     with changing(connection, driver_id) as driver:
         done, step = take_back(project, driver, undoing)
     told = bool(step) and was_told(connection, driver_id, step)
-    if step and not told and (notice := _last_notice(connection, driver_id, step)):
-        inbox.mark(connection, notice, "ignored")
-        outbox.update(connection, {"status": "cancelled"}, inbox_id=notice.id, status="queued")
+    if step:
+        _withdraw_notice(connection, driver_id, step)
     inbox.announce(connection, driver_id, key, undone(step), "pending" if told else "done")
     return done
 
@@ -106,20 +107,49 @@ def undo(connection: Connection, project: Project, driver_id: str, undoing: Undo
 def take_back(project: Project, driver: Driver, undoing: Undoing) -> tuple[Done, str | None]:
     """Change the record, and give the step whose decision went, if any did."""
     photo = _photo(driver, undoing)
+    if photo:
+        _pass_approval_on(driver, photo)
     found = driver.verification((photo.step if photo else undoing.step) or "")
     if (photo and not photo.reviewed) or not (photo or found):
         raise Conflict("There is no such decision to undo.")
     if photo and not (found and found.time == photo.decided_at):
-        photo.decide(None, None)
+        _reopen(driver, photo)
+        restage(project, driver)
         return Done("undid a decision", f"photo {(undoing.photo or 0) + 1}"), None
     assert found
     if found.step != FIRST_TRIP and is_for_admins(project.settings, undoing) and driver.verification(FIRST_TRIP):
-        raise InputError("This driver has made a first trip. Undo that first.")
+        raise InputError(f"Undo the {name_of(project.settings, FIRST_TRIP)} first.")
     driver.verifications.remove(found)
     for each in (each for each in driver.photos if each.decided_at == found.time):
-        each.decide(None, None)
+        _reopen(driver, each)
     restage(project, driver)
     return Done("undid a decision", name_of(project.settings, found.step)), found.step
+
+
+def _pass_approval_on(driver: Driver, photo: Photo) -> None:
+    """A step stays approved while another photo of it is."""
+    found = driver.verification(photo.step or "")
+    if found and found.accepted and found.time == photo.decided_at:
+        approved = (p.decided_at for p in driver.photos if (p.step, p.verdict) == (photo.step, "approved"))
+        if later := [time for time in approved if time and time > found.time]:
+            driver.verifications.remove(found)
+            driver.verifications.append(replace(found, time=later[0]))
+
+
+def _reopen(driver: Driver, photo: Photo) -> None:
+    """A step that lost its yes when the decision moved the photo gets both back."""
+    lost = [a for a in driver.answers if (a.value, a.time) == (None, photo.decided_at) and a is driver.answer(a.step)]
+    photo.decide(None, None)
+    for answer in lost:
+        photo.step = answer.step
+        driver.answers.append(Answer(answer.step, "yes", now(), BY_PHOTO))
+
+
+def _withdraw_notice(connection: Connection, driver_id: str, step: str) -> None:
+    """The text of an overturned decision must not go out in the morning, nor be sent again."""
+    if not was_told(connection, driver_id, step) and (notice := _last_notice(connection, driver_id, step)):
+        inbox.mark(connection, notice, "ignored")
+        outbox.update(connection, {"status": "cancelled"}, inbox_id=notice.id, status=("queued", "failed"))
 
 
 def undone(step: str | None) -> dict[str, Any]:
@@ -146,18 +176,21 @@ def _changes_step(driver: Driver, step: str, accepted: bool, photo: Photo | None
     """One rejected photo does not reject a step that has another, waiting or approved."""
     found, answer = driver.verification(step), driver.answer(step)
     if photo and not accepted:
-        return all(other.verdict == "rejected" for other in driver.photos if other.step == step)
+        rejections = (each.time for each in driver.verifications if each.step == step and not each.accepted)
+        since = max(rejections, default=datetime.min)
+        standing = [p for p in driver.photos if p.step == step and (p.decided_at or datetime.max) > since]
+        return all(other.verdict == "rejected" for other in standing)
     is_answered_since = bool(found and (answer.time if answer else datetime.min) > found.time)
     is_waiting = any(other.step == step and not other.reviewed for other in driver.photos) and not photo
     return not found or found.accepted != accepted or is_waiting or (not accepted and is_answered_since)
 
 
 def _refuse_the_impossible(settings: Settings, driver: Driver, kind: str) -> None:
-    undone_kinds = {step.kind for step in settings.steps_in(driver.city) if not driver.is_done(step)}
+    undone_kinds = {step.kind for step in driver.steps(settings) if not driver.is_done(step)}
     if kind in ("approved", "background_check_cleared") and "consent" in undone_kinds:
         raise InputError("This driver has not consented to a background check.")
     if kind == "first_trip" and "approval" in undone_kinds:
-        raise InputError("This driver is not approved to drive, so no first trip can be recorded.")
+        raise InputError(f"This driver is not approved, so no {name_of(settings, FIRST_TRIP)} can be recorded.")
 
 
 def _last_notice(connection: Connection, driver_id: str, step: str | None) -> inbox.Incoming | None:

@@ -38,12 +38,14 @@ class ImportFile:
     """`headings` gives the file's own name for a column."""
 
     def __init__(self, path: Path, settings: Settings, headings: Mapping[str, str]) -> None:
-        if unknown := [name for name in headings if name not in COLUMNS]:
-            raise InputError(f"{unknown[0]} is not one of an import's columns: {', '.join(COLUMNS)}.")
+        columns = [*COLUMNS, *settings.value_steps]
+        if unknown := [name for name in headings if name not in columns]:
+            raise InputError(f"{unknown[0]} is not one of an import's columns: {', '.join(columns)}.")
         found = sorted(possible_headings(path) | {"unsubscribed"})
         self._means_out = {name: True for name in found if _OPTED_OUT.fullmatch(name)}
         self._means_out |= {name: False for name in found if _OPTED_IN.fullmatch(name)}
         optional = [*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_CITIES, *_STATUSES, *self._means_out]
+        optional += [step for step in settings.value_steps if step not in (*optional, "phone")]
         self._table, self._settings = read_columns(path, ["phone"], optional, headings, {"phone": _PHONES}), settings
         self.name, self.count = path.name, len(self._table.lines)
         for name in optional:
@@ -68,8 +70,11 @@ class ImportFile:
         if self._is_unsubscribed(row):
             return Newcomer(normalise_phone(row["phone"], self._settings.sms.region), None, None)
         name = _first(row, _NAMES) or f"{_first(row, _FIRST_NAMES)} {_first(row, _LAST_NAMES)}".strip()
+        values = {step: row[step] for step in self._settings.value_steps if row[step].strip()}
         try:
-            enrolment = company.Enrolment(phone=row["phone"], name=name or None, city=_first(row, _CITIES))
+            enrolment = company.Enrolment(
+                phone=row["phone"], name=name or None, city=_first(row, _CITIES), values=values
+            )
         except ValidationError as error:
             raise InputError(" ".join(str(error).split())) from error
         return company.newcomer(self._settings, enrolment)

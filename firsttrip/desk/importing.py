@@ -80,6 +80,7 @@ class Import:
         if its.status == imports.CANCELLED:
             raise InputError(f"Import {self.id} has been cancelled.")
         imports.add(connection, its, new, again)
+        imports.add_values(connection, new)
 
 
 def _opt_out(connection: Connection, phones: set[str]) -> None:

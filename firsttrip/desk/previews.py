@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from firsttrip.desk import decisions
+from firsttrip.desk import corrections, decisions
+from firsttrip.desk.corrections import Correction, NewValue
 from firsttrip.desk.decisions import Decision, Undoing
 from firsttrip.dialogue.conversation import notice_text
 from firsttrip.project.project import Project
@@ -42,6 +43,13 @@ def of_undoing(connection: Connection, project: Project, driver_id: str, undoing
     return _preview(connection, project, driver, decisions.undone(step) if is_told else None, [])
 
 
+def of_correction(connection: Connection, project: Project, driver_id: str, wanted: Correction | NewValue) -> Preview:
+    driver = load_driver(connection, driver_id)
+    assert driver
+    _, event = corrections.apply(connection, project, driver, wanted)
+    return _preview(connection, project, driver, event, [])
+
+
 def _preview(
     connection: Connection, project: Project, driver: Driver, event: dict[str, Any] | None, warnings: list[str]
 ) -> Preview:
@@ -50,24 +58,24 @@ def _preview(
     by_sms = outgoing.channel_for(connection, contact) == "sms"
     if by_sms and subscriptions.is_opted_out(connection, contact.phone):
         return Preview("", "The driver has opted out of texts, and is not told.", warnings)
+    on_page = "" if by_sms else " Their chat page shows the record as it stands, at once."
     if not event or not (text := notice_text(project, driver, event)):
-        return Preview("", "The driver is not told of this.", warnings)
+        return Preview("", f"The driver gets no message about this.{on_page}", warnings)
     when = "when you hand back" if is_held else "by text, outside their quiet hours" if by_sms else "in their chat"
     keeps_reason = event.get("reason", "").strip() and event["type"] != "document_rejected"
-    return Preview(
-        text, f"The driver gets this {when}.{' Your reason is kept for staff only.' if keeps_reason else ''}", warnings
-    )
+    delivery = f"The driver gets this {when}.{on_page if is_held else ''}"
+    return Preview(text, f"{delivery} Your reason is kept for staff only." if keeps_reason else delivery, warnings)
 
 
 def _missing_for_approval(settings: Settings, driver: Driver) -> list[str]:
-    steps, check = settings.steps_in(driver.city), driver.verification(BACKGROUND_CHECK)
+    steps, check = driver.steps(settings), driver.verification(BACKGROUND_CHECK)
     before = steps[: next((at for at, step in enumerate(steps) if step.kind == "approval"), 0)]
     warnings = []
     if check and not check.accepted:
         warnings.append("The background check failed.")
     elif not check and any(step.kind == "consent" for step in before):
         warnings.append("No background check has been recorded.")
-    if names := [step.name for step in before if not driver.is_done(step)]:
+    if names := [step.name for step in before if not driver.is_settled(step)]:
         warnings.append(f"Not done: {join_words(names)}.")
     if names := [step.name for step in before if step.kind in ("document", "task") and driver.state(step) == "yes"]:
         warnings.append(f"Only on the driver's word: {join_words(names)}.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from firsttrip.clock import now
+from firsttrip.desk.accounts import SHARED
 from firsttrip.errors import Conflict
 from firsttrip.store import Connection, audit
 
@@ -25,10 +26,14 @@ def changes(entries: list[audit.Entry]) -> list[audit.Entry]:
     return [entry for entry in entries if entry.action not in (VIEWED, NOTED, EXPORTED)]
 
 
+def version(connection: Connection, driver_id: str) -> int:
+    return next((entry.id for entry in changes(audit.about(connection, driver_id))), 0)
+
+
 def require_unchanged(connection: Connection, driver_id: str, who: str, version: int) -> None:
-    """`version` is the last change that the page had shown."""
+    """`version` is the last change that the page had shown or made. The shared token may be several people."""
     for entry in changes(audit.about(connection, driver_id)):
-        if entry.id > version and entry.who != who:
+        if entry.id > version and (entry.who != who or who == SHARED):
             what = f"{entry.action}: {entry.detail}" if entry.detail else entry.action
             raise Conflict(f"Nothing was changed, because {entry.who} just {what.rstrip('.')}. Look at that first.")
 

@@ -22,7 +22,7 @@ def describe(connection: Connection, project: Project, driver_id: str) -> dict[s
         "driver_id": driver_id,
         "name": contact.name,
         "phone": contact.phone,
-        "city": settings.cities[driver.city].name if driver.city in settings.cities else None,
+        "city": settings.city_name(driver.city),
         "opted_out": subscriptions.is_opted_out(connection, contact.phone),
         "handed_over": driver.handed_over,
         "background_check": check and ("cleared" if check.accepted else "failed"),
@@ -33,11 +33,12 @@ def describe(connection: Connection, project: Project, driver_id: str) -> dict[s
             found.step: {"accepted": found.accepted, "reason": found.reason, "time": iso(found.time)}
             for found in driver.verifications
         },
+        "options": {step.id: list(step.options) for step in settings.steps if step.options},
         "standing": lists.standing(settings, driver.stage),
         "assignee": contact.assignee,
         "unread": contact.unread_since is not None,
         "trail": [vars(entry) | {"time": iso(entry.time)} for entry in entries],
-        "version": next((entry.id for entry in trail.changes(entries)), 0),
+        "version": trail.version(connection, driver_id),
         "messages": _with_readings(connection, driver_id, history.messages(connection, driver, unsent_too=True)),
     }
 

@@ -4,11 +4,11 @@ from firsttrip.clock import epoch_seconds
 from firsttrip.dialogue import standing
 from firsttrip.dialogue.changes import Changes
 from firsttrip.dialogue.turn import Turn
-from firsttrip.project.settings import Step
+from firsttrip.project.steps import Step
 from firsttrip.store.record import DISPUTES, SKIPPED, WITHDREW, Alert
 from firsttrip.understanding import thresholds
 from firsttrip.understanding.context import CITY
-from firsttrip.understanding.facts import Act, Age, City, Skip, StepAnswer
+from firsttrip.understanding.facts import Act, Age, City, Skip, StepAnswer, Value
 
 
 def take_withdrawal(turn: Turn, changes: Changes) -> None:
@@ -36,6 +36,9 @@ def take_answers(turn: Turn, changes: Changes) -> None:
             changes.computed[step.id] = fact
         if step in changes.noted or step in changes.filed or (turn.message.other_files and step.kind == "document"):
             continue
+        if step.holds_value:  # only its own value makes it done, and a no says that there is none to give
+            is_turned_down = fact and (fact.value, fact.sure) == ("no", True) and step.id == changes.asked
+            fact = fact if is_turned_down and not turn.driver.is_done(step) and not turn.message.all(Value) else None
         if fact and step.kind == "consent":
             _take_consent(turn, changes, step, fact)
         elif fact and fact.sure and fact.value != "unclear":
@@ -45,7 +48,9 @@ def take_answers(turn: Turn, changes: Changes) -> None:
         if step.id in skipped and step not in changes.noted and not turn.driver.is_done(step):
             turn.record(step, "no" if turn.driver.state(step) == "no" else None, SKIPPED)
             changes.skipped.append(step)
-    if turn.message.has("retract") and not (changes.settled or changes.disputed or turn.message.all(City)):
+    if turn.message.has("retract") and not (
+        changes.settled or changes.disputed or changes.unsure_values or changes.out_of_bounds or turn.message.all(City)
+    ):
         _take_back_last(turn, changes)
 
 

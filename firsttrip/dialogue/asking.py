@@ -2,13 +2,16 @@
 
 from firsttrip.dialogue import standing
 from firsttrip.dialogue.turn import Turn
-from firsttrip.project.settings import Step, join_words
-from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
+from firsttrip.project.settings import join_words
+from firsttrip.project.steps import Step
+from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO, WHICH_QUESTION
 
 
 def ask_next(turn: Turn, quietly: bool = False) -> None:
     """With nothing to ask, say why, unless `quietly`."""
     driver = turn.driver
+    if driver.open_question == WHICH_QUESTION:
+        turn.open(None)
     if driver.open_question == PERSON:
         turn.say("offer_person")
     elif driver.open_question == OPT_OUT:
@@ -35,7 +38,7 @@ def next_step(turn: Turn) -> Step | None:
     """Once a driver is approved, the steps before that are asked about only if staff reject one."""
     if standing.is_refused(turn):
         return None
-    return turn.driver.next_step(standing.own_steps(turn))
+    return turn.driver.next_step(standing.own_steps(turn), turn.steps)
 
 
 def ask(turn: Turn, step: Step) -> None:

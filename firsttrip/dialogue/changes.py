@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from firsttrip.project.settings import Step
+from firsttrip.project.steps import Step
 from firsttrip.understanding.facts import StepAnswer
 
 
@@ -13,7 +13,8 @@ class Changes:
 
     `noted` holds each step's yes or no. `doubted` steps are asked about again, and `reopened` ones have lost their
     answer. `disputed` ones contradict what staff decided. `photos` is how photos fared, where they were not filed.
-    `computed` holds the answers that were worked out from an age.
+    `computed` holds the answers that were worked out from an age. `valued` holds the values that were recorded, and
+    `unsure_values` the readings of those in doubt.
     """
 
     asked: str | None
@@ -33,8 +34,12 @@ class Changes:
     reminder: date | None = None
     opts_out: bool = False
     computed: dict[str, StepAnswer] = field(default_factory=dict)
+    valued: dict[Step, str] = field(default_factory=dict)
+    unsure_values: dict[Step, list[str]] = field(default_factory=dict)
+    out_of_bounds: dict[Step, str] = field(default_factory=dict)
+    expired: list[Step] = field(default_factory=list)
 
     @property
     def settled(self) -> bool:
         """Whether the conversation has moved on."""
-        return any((self.noted, self.reopened, self.skipped, self.filed, self.photos, self.city_noted))
+        return any((self.noted, self.valued, self.reopened, self.skipped, self.filed, self.photos, self.city_noted))

@@ -1,10 +1,8 @@
 """The context in which a driver's next message is read."""
 
-from datetime import date
-
 from firsttrip.dialogue import standing
 from firsttrip.dialogue.turn import Turn
-from firsttrip.understanding.context import OPT_OUT, PERSON, Context, StepInView
+from firsttrip.understanding.context import OPT_OUT, PERSON, WHICH_QUESTION, Context, StepInView
 
 _OFFERS = {PERSON: "offer_person", OPT_OUT: "confirm_opt_out"}
 _CUES = {
@@ -16,7 +14,7 @@ _CUES = {
 }
 
 
-def context_of(turn: Turn, today: date, staff_text: str = "") -> Context:
+def context_of(turn: Turn, staff_text: str = "") -> Context:
     """A text that was sent before the open question went out is read against the one before it."""
     driver, seen = turn.driver, turn.message.seen
     asked = None if driver.handed_over else seen.question if seen else driver.open_question
@@ -30,13 +28,21 @@ def context_of(turn: Turn, today: date, staff_text: str = "") -> Context:
     )
     question = next((step.question for step in steps if step.id == asked), "")
     return Context(
-        today,
+        turn.today,
         asked if question or asked in turn.OWN_QUESTIONS else None,
         turn.wording(_OFFERS[asked]) if asked in _OFFERS else question,
         steps,
         tuple(dict.fromkeys(cue for start, cue in _CUES.items() if any(name.startswith(start) for name in said))),
-        next((name for name in reversed(said) if name.startswith("faq_")), None),
+        next((name.partition("__")[0] for name in reversed(said) if name.startswith("faq_")), None),
         len(turn.message.photos),
         driver.city,
         staff_text,
+        _offered(turn) if asked == WHICH_QUESTION else (),
     )
+
+
+def _offered(turn: Turn) -> tuple[str, ...]:
+    by_question = {entry.question: entry.id for entry in turn.project.faq.values()}
+    asked = [reply.values for reply in turn.last_replies if reply.response == "utter_which_question"]
+    found = tuple(by_question.get(values.get(key, ""), "") for values in asked for key in ("first", "second"))
+    return found if all(found) else ()

@@ -2,14 +2,11 @@
 
 from copy import deepcopy
 from dataclasses import replace
-from datetime import timezone
 from functools import partial
 from typing import Any
 
-from dateutil import tz
-
 from firsttrip.clock import now
-from firsttrip.dialogue import standing
+from firsttrip.dialogue import requests, standing, values
 from firsttrip.dialogue.changes import Changes
 from firsttrip.dialogue.context import context_of
 from firsttrip.dialogue.respond import respond
@@ -17,7 +14,7 @@ from firsttrip.dialogue.turn import Turn
 from firsttrip.dialogue.update import update
 from firsttrip.experiments import assignment
 from firsttrip.project.project import Project
-from firsttrip.store import Connection, outbox, turns
+from firsttrip.store import Connection, flow_edits, outbox, turns, unanswered
 from firsttrip.store.database import Store
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.record import Driver
@@ -31,6 +28,9 @@ _AS_APPROVED = assignment.Treatment(None, None)
 class Conversation:
     def __init__(self, project: Project, store: Store) -> None:
         self._project, self._store = project, store
+        if any(step.was for step in project.settings.steps):
+            with store.transaction() as connection:
+                flow_edits.rename(connection, project.settings.steps)
 
     def context(self, driver_id: str, message: Message) -> Context:
         """`message` has no facts yet."""
@@ -38,9 +38,7 @@ class Conversation:
             driver = load_driver(connection, driver_id) or Driver(driver_id, now())
             turn = self._turn(connection, message, driver)
             from_staff = outbox.find(connection, 1, driver_id=driver_id, kind="staff") if driver.handed_over else []
-        zone = tz.gettz(self._project.settings.timezone_of(driver.city))
-        today = turn.time.replace(tzinfo=timezone.utc).astimezone(zone).date()
-        return context_of(turn, today, "".join(sent.text for sent in from_staff))
+        return context_of(turn, "".join(sent.text for sent in from_staff))
 
     def take_turn(self, driver_id: str, message: Message, text: str) -> turns.Outcome:
         """`text` is only kept, for staff to read."""
@@ -55,6 +53,8 @@ class Conversation:
         turn = self._turn(connection, message, driver)
         changes = update(turn)
         respond(turn, changes)
+        for question in requests.unanswered(turn):
+            unanswered.keep(connection, driver.id, question)
         if turn.is_answered:
             driver.last_turn_at = turn.time
         restage(self._project, driver)
@@ -77,10 +77,12 @@ class Conversation:
 
 
 def restage(project: Project, driver: Driver) -> None:
-    """Move the driver in the funnel, after any change to their record."""
+    """Move the driver in the funnel and plan their next expiry notice, after any change to their record."""
     turn = Turn(project, driver, Message(""), now())
     if (stage := standing.stage(turn)) != driver.stage:
         driver.stage, driver.stage_since = stage, turn.time
+    if not driver.expiry_notice_at or driver.expiry_notice_at > turn.time:  # one that is due is still to be queued
+        driver.expiry_notice_at = values.next_expiry_notice(turn)
 
 
 def notice_text(project: Project, driver: Driver, event: dict[str, Any]) -> str:
@@ -107,5 +109,5 @@ def _readings(turn: Turn, changes: Changes) -> list[turns.KeptReading]:
             acted=step in changes.noted,
         )
         for step in turn.steps
-        if (fact := said.get(step.id))
+        if (fact := said.get(step.id)) and not step.holds_value
     ]

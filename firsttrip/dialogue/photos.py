@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from firsttrip.dialogue.changes import Changes
 from firsttrip.dialogue.turn import Turn
-from firsttrip.project.settings import Step
+from firsttrip.project.steps import Step
 from firsttrip.store.record import BY_PHOTO, Photo
 from firsttrip.understanding.context import PHOTO
 from firsttrip.understanding.facts import PhotoSubject, Question, StepAnswer

@@ -1,5 +1,7 @@
 """Answer what a driver asks for."""
 
+from dataclasses import replace
+
 from firsttrip.dialogue import standing
 from firsttrip.dialogue.turn import Turn
 from firsttrip.understanding.facts import Question
@@ -11,7 +13,7 @@ _NOT_REPEATED = (
     "utter_disclosure",
     "utter_confirm_opt_out",
     "utter_offer_person",
-    "utter_which_photo",
+    "utter_which_",
     "utter_web_link",
     "utter_photo_filed",
 )
@@ -25,7 +27,11 @@ def answer(turn: Turn) -> None:
     if message.has("status"):
         standing.say_status(turn)
     if message.has("help"):
-        turn.say(f"help_{step.id}" if step and step.kind in ("document", "task") else "help")
+        turn.say(
+            f"help_{step.id}"
+            if step and step.kind not in ("requirement", "consent") and turn.can_say(f"help_{step.id}")
+            else "help"
+        )
     if message.has("web_link"):
         turn.say("web_link" if message.link else "no_web_link", link=message.link or "")
     if message.has("may_send_photo"):
@@ -38,18 +44,51 @@ def answer(turn: Turn) -> None:
         turn.say("complaint")
 
 
+def unanswered(turn: Turn) -> list[str]:
+    """The questions that the driver was told cannot be answered."""
+    is_told = turn.has_said("cannot_help") or turn.has_said("no_answer")
+    return [question.words for question in turn.message.all(Question) if not question.faq and is_told]
+
+
 def _answer_questions(turn: Turn) -> None:
-    """Those that depend on the city wait until it is known."""
+    """Those that depend on the city or on a value wait until that is known."""
     driver, questions = turn.driver, turn.message.all(Question)
-    if driver.city:
-        waiting, driver.postponed_intent = (driver.postponed_intent or "").split(), None
-        questions = [*(Question(1.0, "", faq) for faq in waiting if faq in turn.project.responses.intents), *questions]
+    waiting, driver.postponed_intent = (driver.postponed_intent or "").split(), None
+    for faq in filter(turn.project.has_answer, waiting):
+        _answer(turn, Question(1.0, "", faq), is_new=False)
     for question in questions:
-        if question.faq and turn.can_say(question.faq, question.city):
-            turn.say(question.faq, question.city, question.lead)
-        elif question.faq:
-            turn.say("depends_on_city")
-            driver.postponed_intent = " ".join({*(driver.postponed_intent or "").split(), question.faq})
+        if question.faq and not question.other:
+            _answer(turn, question, is_new=True)
     is_taken_up = turn.message.has("person", "status", "help", "web_link", "may_send_photo", "repeat", "withdraw")
     if any(question.faq is None for question in questions) and not is_taken_up:
         turn.say("no_answer" if any(question.faq for question in questions) else "cannot_help")
+
+
+def _answer(turn: Turn, question: Question, is_new: bool) -> None:
+    """The table's row that fits this driver most closely, or else the entry's plain answer."""
+    assert question.faq
+    driver, entry = replace(turn.driver, city=question.city or turn.driver.city), turn.project.faq.get(question.faq)
+    rows = sorted(entry.answers, key=lambda row: -len(row.when)) if entry else []
+    row = next((row for row in rows if driver.meets(row.when, turn.steps) is not False), None)
+    name = row.response.removeprefix("utter_") if row else question.faq
+    if f"utter_{name}" not in turn.project.responses.variations:
+        turn.say("cannot_help")
+        return
+    unknown = [
+        key for key, wanted in (row.when if row else {}).items() if driver.meets({key: wanted}, turn.steps) is None
+    ]
+    if not unknown and turn.can_say(name, question.city):
+        turn.say(name, question.city, question.lead)
+        return
+    needed = {*unknown, *turn.project.responses.placeholders(f"utter_{name}") - turn.values.keys()}
+    step = next(
+        (
+            step
+            for step in turn.project.settings.steps
+            if step.id in needed and (step.holds_value or step.id in unknown)
+        ),
+        None,
+    )
+    if is_new:
+        turn.say("depends_on_step" if step else "depends_on_city", step=step.name if step else "")
+    turn.driver.postponed_intent = " ".join({*(turn.driver.postponed_intent or "").split(), question.faq})

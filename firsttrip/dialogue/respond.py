@@ -4,9 +4,11 @@ from firsttrip.dialogue import notices, requests
 from firsttrip.dialogue.asking import ask, ask_next, next_step
 from firsttrip.dialogue.changes import Changes
 from firsttrip.dialogue.turn import Turn
+from firsttrip.project import held_values
 from firsttrip.project.settings import join_words
-from firsttrip.understanding.context import OPT_OUT, PERSON
-from firsttrip.understanding.facts import Day, StepAnswer, Unreadable
+from firsttrip.project.steps import Step
+from firsttrip.understanding.context import OPT_OUT, PERSON, WHICH_QUESTION
+from firsttrip.understanding.facts import Day, Question, StepAnswer, Unreadable
 
 _UNCLEAR_BEFORE_OFFER = 2
 _FAREWELLS = ("utter_gave_up", "utter_reminder_set")
@@ -19,6 +21,7 @@ def respond(turn: Turn, changes: Changes) -> None:
     if driver.last_turn_at is None:
         turn.say("welcome")
     if message.event:
+        _say_expired(turn, changes)
         notices.announce(turn, message.event)
         return
     before = len(turn.replies)
@@ -27,9 +30,33 @@ def respond(turn: Turn, changes: Changes) -> None:
     for fact in message.all(Unreadable):
         turn.say(fact.reason)
     _acknowledge(turn, changes)
+    _say_expired(turn, changes)
     if not message.aside:
         requests.answer(turn)
     _close(turn, changes, has_spoken=len(turn.replies) > before or message.aside or message.has("repeat"))
+
+
+def _say_expired(turn: Turn, changes: Changes) -> None:
+    for step in (step for step in changes.expired if step not in changes.valued):
+        turn.say("expired", step=step.name)
+
+
+def _acknowledge_values(turn: Turn, changes: Changes) -> None:
+    for step, value in changes.valued.items():
+        turn.say("noted_value", step=step.name, value=held_values.shown(step, value))
+    for step in changes.out_of_bounds:
+        turn.say("out_of_bounds", step=step.name, value=held_values.bounds(step, turn.today))
+        if turn.can_say(f"help_{step.id}"):
+            turn.say(f"help_{step.id}")
+
+
+def _clarify_value(turn: Turn, step: Step, readings: list[str]) -> None:
+    if len(readings) > 1:
+        turn.say("which_date", value=join_words([held_values.shown(step, each) for each in readings], "or"))
+    elif step.kind == "choice":
+        turn.say("clarify_choice", value=join_words([held_values.shown(step, key) for key in step.options], "or"))
+    else:
+        turn.say("clarify_date" if step.type == "date" else "clarify_value")
 
 
 def _acknowledge(turn: Turn, changes: Changes) -> None:
@@ -37,6 +64,7 @@ def _acknowledge(turn: Turn, changes: Changes) -> None:
         turn.say("noted_city")
     if changes.city_unserved:
         turn.say("unknown_city")
+    _acknowledge_values(turn, changes)
     if changes.filed:
         turn.say("photo_filed", step=join_words([step.name for step in changes.filed]))
     if changes.photos == "left unfiled":
@@ -46,20 +74,25 @@ def _acknowledge(turn: Turn, changes: Changes) -> None:
             turn.say("noted_consent")
         elif step.kind == "requirement" and [*changes.noted] == [turn.step(changes.asked)]:
             turn.say(f"noted_{value}")
+    left_out = [step for step in (*changes.noted, *changes.skipped) if step.optional and not turn.driver.is_done(step)]
+    if names := [step.name for step in left_out if step.kind != "requirement"]:
+        turn.say("left_out", step=join_words(names))
     for value, done, met in (("yes", "noted_done", "noted_met"), ("no", "noted_not_done", "noted_not_met")):
-        steps = [step for step, noted in changes.noted.items() if noted == value]
+        steps = [step for step, noted in changes.noted.items() if noted == value and step not in left_out]
         if (names := [s.name for s in steps if s.kind == "requirement" or s in changes.disputed]) and not turn.has_said(
             f"noted_{value}"
         ):
             turn.say(met, step=join_words(names))
-        if names := [step.name for step in steps if step.kind in ("document", "task")]:
+        if names := [step.name for step in steps if step.kind not in ("requirement", "consent")]:
             turn.say(done, step=join_words(names))
-    declined = [step for step, value in changes.noted.items() if value == "no" and step not in changes.disputed]
+    declined = [
+        step for step, value in changes.noted.items() if value == "no" and step not in (*changes.disputed, *left_out)
+    ]
     for step in declined:
         if (step.kind in ("consent", "requirement") or step == declined[0]) and turn.can_say(f"help_{step.id}"):
             turn.say(f"help_{step.id}")
-    if changes.skipped:
-        turn.say("skipped", step=join_words([step.name for step in changes.skipped]))
+    if names := [step.name for step in changes.skipped if step not in left_out]:
+        turn.say("skipped", step=join_words(names))
     if changes.reopened:
         turn.say("reopen")
     if changes.disputed:
@@ -71,7 +104,12 @@ def _close(turn: Turn, changes: Changes, has_spoken: bool) -> None:
     driver, message = turn.driver, turn.message
     more_coming = message.seen and message.seen.more_coming
     needs_person = driver.person_requested_at == turn.time
-    if needs_person and changes.noted and not message.has("give_up", "later", "complaint") and next_step(turn):
+    if (
+        needs_person
+        and (changes.noted or changes.valued)
+        and not message.has("give_up", "later", "complaint")
+        and next_step(turn)
+    ):
         turn.say("person_flagged")  # one step's trouble need not hold up the others
         ask_next(turn)
     elif needs_person:
@@ -84,6 +122,14 @@ def _close(turn: Turn, changes: Changes, has_spoken: bool) -> None:
         return
     elif changes.disputed or message.has("give_up", "later") or (message.has("goodbye") and not has_spoken):
         _take_leave(turn, changes)
+    elif close_call := next((question for question in message.all(Question) if question.other), None):
+        first, second = (turn.project.faq[str(faq)].question for faq in (close_call.faq, close_call.other))
+        turn.open(WHICH_QUESTION)
+        turn.say("which_question", first=first, second=second)
+    elif (in_doubt := _value_to_ask_again(turn, changes)) and driver.city:
+        if in_doubt in changes.unsure_values:
+            _clarify_value(turn, in_doubt, changes.unsure_values[in_doubt])
+        ask(turn, in_doubt)
     elif changes.photo_awaited and driver.city:
         turn.open(changes.photo_awaited.id)
         turn.say("send_photo", step=changes.photo_awaited.name)
@@ -91,12 +137,19 @@ def _close(turn: Turn, changes: Changes, has_spoken: bool) -> None:
         _check(turn, changes)
     elif has_spoken or changes.settled:
         ask_next(turn, quietly=not changes.settled and changes.was_open is None)
-    elif changes.was_open in (PERSON, OPT_OUT) or (changes.early and changes.was_open):
+    elif changes.was_open in (PERSON, OPT_OUT, WHICH_QUESTION) or (changes.early and changes.was_open):
         ask_next(turn)
     elif changes.was_open:
-        _ask_back(turn)
+        _ask_back(turn, changes)
     else:
         _resume(turn)
+
+
+def _value_to_ask_again(turn: Turn, changes: Changes) -> Step | None:
+    """A value in doubt, unless it is the open one and all that was said, which counts as an unclear answer."""
+    steps = [*changes.unsure_values, *changes.out_of_bounds]
+    is_all = [*changes.unsure_values] == [turn.open_step] and not changes.settled and not turn.replies
+    return None if is_all else next(iter(steps), None)
 
 
 def _take_leave(turn: Turn, changes: Changes) -> None:
@@ -118,7 +171,7 @@ def _check(turn: Turn, changes: Changes) -> None:
     ask(turn, steps[0])
 
 
-def _ask_back(turn: Turn) -> None:
+def _ask_back(turn: Turn, changes: Changes) -> None:
     """The open question got no clear answer."""
     driver, message, step = turn.driver, turn.message, turn.open_step
     if message.has("greet"):
@@ -130,6 +183,8 @@ def _ask_back(turn: Turn) -> None:
             turn.open(PERSON)
         elif step and step.kind == "consent":
             turn.say("clarify_consent")
+        elif step and step.holds_value:
+            _clarify_value(turn, step, changes.unsure_values.get(step, []))
         elif step and message.all(StepAnswer):
             turn.say("clarify")
     ask_next(turn)

@@ -1,7 +1,8 @@
 """Tell a driver where they stand, claiming nothing that the record lacks."""
 
 from firsttrip.dialogue.turn import Turn
-from firsttrip.project.settings import Step, join_words
+from firsttrip.project.settings import join_words
+from firsttrip.project.steps import Step
 from firsttrip.store.record import BACKGROUND_CHECK
 from firsttrip.understanding.context import CITY
 
@@ -13,7 +14,9 @@ def own_steps(turn: Turn) -> list[Step]:
         return steps
     before, after = steps[: steps.index(approval)], steps[steps.index(approval) + 1 :]
     if turn.driver.is_done(approval):
-        return [step for step in before if turn.driver.state(step) == "rejected"] + after
+        return [
+            step for step in before if turn.driver.state(step) == "rejected" or turn.driver.has_expired(step)
+        ] + after
     return before
 
 
@@ -36,7 +39,7 @@ def is_refused(turn: Turn) -> bool:
 
 def awaits_driver(turn: Turn) -> bool:
     """Whether the next move is the driver's, so that a nudge would make sense."""
-    left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
+    left = [step for step in own_steps(turn) if not turn.driver.is_settled(step)]
     declined = [step for step in left if step.kind == "consent" and turn.driver.state(step) == "no"]
     return bool(left) and left != declined and not (is_refused(turn) or _is_blocked(turn) or turn.driver.gave_up)
 
@@ -47,7 +50,7 @@ def stage(turn: Turn) -> str:
         return "refused"
     if turn.driver.city is None:
         return CITY
-    left = (step.id for step in (*own_steps(turn), _approval(turn)) if step and not turn.driver.is_done(step))
+    left = (step.id for step in (*own_steps(turn), _approval(turn)) if step and not turn.driver.is_settled(step))
     return next(left, "finished")
 
 
@@ -56,11 +59,15 @@ def say_status(turn: Turn) -> None:
     if refusal := _refusal(turn):
         turn.say(refusal)
         return
-    chores = [step for step in turn.steps if step.kind in ("consent", "document", "task")]
+    chores = [step for step in turn.steps if step.kind not in ("requirement", "approval")]
     for name, state in (("status_verified", "verified"), ("status_reported", "yes")):
         if names := [step.name for step in chores if turn.driver.state(step) == state]:
             turn.say(name, steps=join_words(names))
-    if (check := turn.driver.verification(BACKGROUND_CHECK)) and check.accepted:
+    if (
+        (check := turn.driver.verification(BACKGROUND_CHECK))
+        and check.accepted
+        and turn.can_say("background_check_cleared")
+    ):
         turn.say("background_check_cleared")
     is_left = _say_what_is_left(turn)
     if _say_what_is_disputed(turn):
@@ -104,13 +111,19 @@ def _refusal(turn: Turn) -> str | None:
     decision, check = approval and turn.driver.verification(approval.id), turn.driver.verification(BACKGROUND_CHECK)
     if decision and not decision.accepted:
         return "not_approved"
-    if check and not check.accepted and not (decision and decision.time > check.time):
+    if (
+        check
+        and not check.accepted
+        and turn.can_say("background_check_failed")
+        and not (decision and decision.time > check.time)
+    ):
         return "background_check_failed"
     return None
 
 
 def _is_blocked(turn: Turn) -> bool:
-    return any(step.kind == "requirement" and turn.driver.state(step) in ("no", "rejected") for step in own_steps(turn))
+    needed = (step for step in own_steps(turn) if step.kind == "requirement" and not step.optional)
+    return any(turn.driver.state(step) in ("no", "rejected") for step in needed)
 
 
 def _say_what_is_disputed(turn: Turn) -> bool:
@@ -123,7 +136,8 @@ def _say_what_is_disputed(turn: Turn) -> bool:
 
 
 def _say_what_is_left(turn: Turn) -> bool:
-    left = [step for step in own_steps(turn) if not turn.driver.is_done(step)]
+    left = [step for step in own_steps(turn) if not turn.driver.is_settled(step)]
+    left = [step for step in left if turn.driver.meets(step.when, turn.steps)]  # the others may never be asked for
     for step in left:
         say_rejection(turn, step)
     if left:

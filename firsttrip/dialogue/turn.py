@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, timezone
 from typing import ClassVar
 
+from dateutil import tz
+
+from firsttrip.project import held_values
 from firsttrip.project.project import Project
-from firsttrip.project.settings import Step
+from firsttrip.project.steps import Step
 from firsttrip.store.record import Answer, Driver
 from firsttrip.store.turns import Response
-from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
+from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO, WHICH_QUESTION
 from firsttrip.understanding.message import Message
 
 
@@ -17,7 +20,7 @@ from firsttrip.understanding.message import Message
 class Turn:
     """`last_replies` are those of the turn before."""
 
-    OWN_QUESTIONS: ClassVar = (CITY, PHOTO, PERSON, OPT_OUT)
+    OWN_QUESTIONS: ClassVar = (CITY, PHOTO, WHICH_QUESTION, PERSON, OPT_OUT)
 
     project: Project
     driver: Driver
@@ -28,7 +31,22 @@ class Turn:
 
     @property
     def steps(self) -> list[Step]:
-        return self.project.settings.steps_in(self.driver.city)
+        return self.driver.steps(self.project.settings)
+
+    @property
+    def today(self) -> date:
+        """In the driver's city."""
+        zone = tz.gettz(self.project.settings.timezone_of(self.driver.city))
+        return self.time.replace(tzinfo=timezone.utc).astimezone(zone).date()
+
+    @property
+    def values(self) -> dict[str, str]:
+        """As they fill a response."""
+        if not self.project.settings.value_steps:
+            return {}
+        return {
+            step.id: held_values.shown(step, value) for step, value in self.driver.values(self.project.settings).items()
+        }
 
     @property
     def open_step(self) -> Step | None:
@@ -43,14 +61,16 @@ class Turn:
         return next((step for step in self.steps if step.id == step_id), None)
 
     def can_say(self, name: str, city: str | None = None) -> bool:
-        """Whether its facts are known, which they may not be before the city is."""
-        known = self.project.settings.facts_in(city or self.driver.city)
-        return self.project.responses.placeholders(f"utter_{name}") <= known.keys()
+        """Whether its facts are known, which they may not be before the city or a value is."""
+        known = self.project.settings.facts_in(city or self.driver.city) | self.values
+        responses = self.project.responses
+        return f"utter_{name}" in responses.variations and responses.placeholders(f"utter_{name}") <= known.keys()
 
     def say(self, name: str, city: str | None = None, lead: str | None = None, **arguments: str) -> None:
         """Add a response, with the facts that it uses. `lead` names a response to put in front of it."""
         response = f"utter_{name}"
-        known = self.project.settings.facts_in(city or self.driver.city) | arguments
+        known = {step.id: step.name for step in self.project.settings.steps if step.holds_value} | self.values
+        known |= self.project.settings.facts_in(city or self.driver.city) | arguments
         values = {key: known[key] for key in sorted(self.project.responses.placeholders(response))}
         if not any((reply.response, reply.values) == (response, values) for reply in self.replies):
             self.replies.append(Response(response, values, self.wording(lead) if lead else None))
@@ -59,7 +79,7 @@ class Turn:
         return any(reply.response == f"utter_{name}" for reply in self.replies)
 
     def wording(self, name: str, city: str | None = None, **arguments: str) -> str:
-        return self.project.wording(name, city or self.driver.city, **arguments)
+        return self.project.wording(name, city or self.driver.city, **self.values | arguments)
 
     def response_asking(self, step: Step) -> str:
         """After a rejection, "Have you uploaded it?" would get a yes about the old upload."""
@@ -71,8 +91,10 @@ class Turn:
         text = self.wording(self.response_asking(step), city, step=step.name)
         return "".join(text.rpartition("?")[:2]) or text
 
-    def record(self, step: Step, value: str | None, question: str = "", words: str = "") -> None:
-        self.driver.answers.append(Answer(step.id, value, self.time, question, words))
+    def record(
+        self, step: Step, value: str | None, question: str = "", words: str = "", held: str | None = None
+    ) -> None:
+        self.driver.answers.append(Answer(step.id, value, self.time, question, words, held))
         self.driver.stuck_at = None
         if self.driver.open_question == step.id:
             self.open(None)

@@ -4,11 +4,11 @@ from datetime import date, datetime, time, timedelta, timezone
 
 from dateutil import tz
 
-from firsttrip.dialogue import answers, photos, standing
+from firsttrip.dialogue import answers, photos, standing, values
 from firsttrip.dialogue.changes import Changes
 from firsttrip.dialogue.turn import Turn
 from firsttrip.understanding import facts
-from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
+from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO, WHICH_QUESTION
 
 _AWAY = timedelta(hours=12)
 _REMINDED_AT = time(10)
@@ -26,6 +26,7 @@ def update(turn: Turn) -> Changes:
         asked != driver.open_question,
         driver.city or next(iter(turn.project.settings.cities)),
     )
+    changes.expired = values.lapse(turn) if turn.is_answered else []
     if message.event:
         return changes
     _take_requests(turn, changes)
@@ -33,6 +34,7 @@ def update(turn: Turn) -> Changes:
     photos.take_photos(turn, changes)
     if turn.is_answered and not standing.is_refused(turn):
         _take_city(turn, changes)
+        values.take_values(turn, changes)
         answers.take_answers(turn, changes)
     if message.has("give_up") or changes.settled or message.has("status", "later"):
         driver.gave_up = message.has("give_up")
@@ -64,7 +66,7 @@ def _take_requests(turn: Turn, changes: Changes) -> None:
     changes.opts_out = message.gets_texts and not message.muted and (confirms or message.has("opt_out"))
     if message.has("person") or (changes.asked == PERSON and message.has("accept")):
         driver.person_requested_at = turn.time
-    if driver.open_question in (PERSON, OPT_OUT) and not changes.early and not message.has("repeat"):
+    if driver.open_question in (PERSON, OPT_OUT, WHICH_QUESTION) and not changes.early and not message.has("repeat"):
         turn.open(None)
 
 

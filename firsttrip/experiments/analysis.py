@@ -52,7 +52,9 @@ def analyse(subjects: Subjects) -> Report:
     ]
     ratio_p = sequential.sample_ratio_p(zip((each.tolist() for each in counts), subjects.shares, strict=True))
     found = (
-        verdict.SKEWED if ratio_p < _SKEWED else Judge(results[subjects.primary], results[GUARDRAIL], arms).verdict()
+        verdict.SKEWED
+        if ratio_p < _SKEWED
+        else Judge(results[subjects.primary], results[GUARDRAIL], arms, subjects.has_ended).verdict()
     )
     return Report(
         experiment=subjects.name,

@@ -22,7 +22,9 @@ SKEWED = Verdict("warning", "Do not trust this experiment: drivers are not split
 class Judge:
     """Each list holds the control first."""
 
-    def __init__(self, primary: list[Result], guardrail: list[Result], arms: list[ArmCheck]) -> None:
+    def __init__(
+        self, primary: list[Result], guardrail: list[Result], arms: list[ArmCheck], has_ended: bool = False
+    ) -> None:
         self._primary, self._control, self._outcome = primary, primary[0].arm, OUTCOMES[primary[0].outcome]
         self._lifts = {result.arm: result.lift for result in primary[1:] if result.lift}
         self._unchecked = [result.arm for result in guardrail[1:] if not result.lift]
@@ -30,7 +32,13 @@ class Judge:
         self._alike = [check.arm for check in arms if check.tone_differs is False]
         # An arm that was closed with too few drivers will never have more, so nothing waits for it.
         self._abandoned = [check.arm for check in arms[1:] if check.share == 0 and check.exposed < FEWEST_DRIVERS]
+        closed = {check.arm for check in arms if check.share == 0} - {each.arm for each in primary if each.waiting}
+        undecided = [arm for arm, lift in self._lifts.items() if arm in closed and lift.low <= 0 <= lift.high]
+        if len(undecided) < len(self._lifts):
+            self._abandoned += undecided
+            self._lifts = {arm: lift for arm, lift in self._lifts.items() if arm not in undecided}
         self._is_whole = bool(self._lifts) and len(self._lifts) + len(self._abandoned) == len(primary) - 1
+        self._is_over = has_ended and not any(result.waiting for result in primary)
 
     def verdict(self) -> Verdict:
         lead, covered = self._lead()
@@ -59,6 +67,9 @@ class Judge:
         return self._too_early()
 
     def _too_early(self) -> tuple[Verdict, list[str]]:
+        if self._is_over:
+            text = f"It ended with too few drivers to tell whether any arm beats {self._control}."
+            return Verdict("undecided", text), [r.arm for r in self._primary if not r.lift or r.lift.high >= 0]
         if not self._lifts:
             text = f"It is too early: each arm needs {FEWEST_DRIVERS} drivers whose window has closed."
             if waiting := sum(result.waiting for result in self._primary):
@@ -86,10 +97,10 @@ class Judge:
             return self._of_winner(arm)
         if arm in self._harmful:
             return f"Arm {arm} raises opt-outs."
-        if lift:
-            return f"Arm {arm} {'does worse than' if lift.high < 0 else 'cannot yet be told from'} {self._control}."
         if arm in self._abandoned:
             return f"Arm {arm} was closed with too few drivers to judge."
+        if lift:
+            return f"Arm {arm} {'does worse than' if lift.high < 0 else 'cannot yet be told from'} {self._control}."
         return f"Arm {arm} has too few drivers so far."
 
     def _interval(self, lift: Lift) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_suffix(".partial")
+    partial = path.with_name(f"{path.stem}-{uuid.uuid4().hex[:8]}.partial")  # another process may be writing it too
     try:
         with partial.open("wb") as file:
             file.write(content)

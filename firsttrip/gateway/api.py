@@ -11,6 +11,7 @@ from sanic.exceptions import NotFound, Unauthorized
 from firsttrip.desk import company
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.limits import Limit, address
+from firsttrip.project import held_values
 from firsttrip.project.settings import Settings
 from firsttrip.store import Connection, contacts, queue, subscriptions
 from firsttrip.store.drivers import load_driver
@@ -76,8 +77,9 @@ def _describe(connection: Connection, settings: Settings, driver_id: str) -> dic
         "driver_id": driver_id,
         "phone": contact.phone,
         "name": contact.name,
-        "city": found.city,
+        "city": found.city if settings.has_cities else None,
         "opted_out": subscriptions.is_opted_out(connection, contact.phone),
-        "steps": {step.id: found.state(step) for step in settings.steps_in(found.city)},
+        "steps": {step.id: found.state(step) for step in found.steps(settings)},
+        "values": {step.id: held_values.for_json(step, value) for step, value in found.values(settings).items()},
         "photos": [{"step": photo.step, "url": photo.url} for photo in found.photos],
     }

@@ -9,7 +9,7 @@ from functools import partial
 from sanic import Request, Sanic, response
 from sanic.exceptions import SanicException
 
-from firsttrip.desk import erasure
+from firsttrip.desk import erasure, upkeep
 from firsttrip.errors import Conflict, InputError, TooMany
 from firsttrip.gateway import DRAIN_SECONDS, api, chat, health, login, site, staff, staff_driver, webhooks
 from firsttrip.gateway.backends import Addresses, Backends
@@ -37,7 +37,11 @@ def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:
     app.ctx.account, app.ctx.watch = Account.from_environment(), health.Watch()
     context = app.ctx.context = Context(project, store)
 
-    async def erase_old() -> None:
+    async def queue_expiry_notices() -> None:
+        await context.transact(upkeep.queue_expiry_notices)
+
+    async def keep_up() -> None:
+        await asyncio.to_thread(upkeep.restage_after_an_edit, store, project, lambda: not context.stopping)
         await asyncio.to_thread(erasure.erase_old, store, project.settings)
 
     @app.before_server_start
@@ -45,7 +49,8 @@ def create_app(project: Project, store: Store, addresses: Addresses) -> Sanic:
         backends = app.ctx.backends = Backends(addresses)
         turns = Turns(context, backends, _start_sms(app, context) if app.ctx.account else lambda: True)
         context.repeat(app.ctx.watch.check_disk, 2)
-        context.repeat(erase_old, 3600)
+        context.repeat(keep_up, 3600)
+        context.repeat(queue_expiry_notices, 10)
         context.repeat(backends.check_health, 1)
         context.repeat(turns.start_turns, 0.5, on_wake=True)
 

@@ -14,10 +14,11 @@ from firsttrip.gateway.bodies import check, read_body
 from firsttrip.gateway.limits import Limit, address
 from firsttrip.store import contacts
 from firsttrip.store.drivers import load_driver
-from firsttrip.web import chat, photos, uploads
+from firsttrip.web import chat, photos, uploads, visitors
 
 blueprint = Blueprint("chat", url_prefix="/chat")
 
+_LONGEST_VISIT = 12 * 3600  # seconds that a signed-in visitor stays so
 _LONGEST_WAIT = 25  # seconds, under the timeouts of common proxies
 
 # By address the limits are wide, since a mobile network puts many people behind one.
@@ -29,14 +30,17 @@ _READS, _READS_BY_ADDRESS = Limit(150, 3), Limit(1000, 20)
 
 class _Session(BaseModel, extra="forbid"):
     link: StrictStr | None = None
+    visitor: StrictStr | None = None
 
 
 @blueprint.post("/session")
 async def session(request: Request) -> response.HTTPResponse:
-    """A token for a new driver, or for the one whom a link was sent to. Nothing is stored until they write."""
+    """A token for a new driver, or for the one whom a link or the company's site names. Nothing is stored yet."""
     _SESSIONS.spend(address(request))
-    context, link = request.app.ctx.context, read_body(request, _Session).link if request.body else None
-    driver_id = uuid.uuid4().hex
+    context, given = request.app.ctx.context, read_body(request, _Session) if request.body else _Session()
+    if given.visitor and (known := await context.read(visitors.driver_of, given.visitor)):
+        return response.json({"token": context.tokens.sign("visit", known)}, 201)
+    driver_id, link = uuid.uuid4().hex, given.link
     if link is not None:
         driver_id = context.tokens.subject("link", link, 60 * context.project.settings.web.link_minutes)
         if not driver_id or not await context.read(lambda c: contacts.find(c, driver_id=driver_id)):
@@ -103,7 +107,8 @@ async def move_photo(request: Request, number: int) -> response.HTTPResponse:
 
 def _driver(request: Request, by_driver: Limit, by_address: Limit) -> str:
     token = request.headers.get("authorization", "").removeprefix("Bearer ")
-    if not (driver_id := request.app.ctx.context.tokens.subject("chat", token)):
+    tokens = request.app.ctx.context.tokens
+    if not (driver_id := tokens.subject("chat", token) or tokens.subject("visit", token, _LONGEST_VISIT)):
         raise Unauthorized("Send the token from /chat/session as a bearer token.", scheme="Bearer")
     by_driver.spend(driver_id)  # first, so that one driver's flood does not use up their neighbours' share
     by_address.spend(address(request))

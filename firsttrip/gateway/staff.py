@@ -8,7 +8,7 @@ from typing import IO
 from sanic import Blueprint, Request, response
 from sanic.exceptions import InvalidUsage, NotFound
 
-from firsttrip.desk import lists, trail
+from firsttrip.desk import learning, lists, trail
 from firsttrip.errors import InputError
 from firsttrip.files.table_writer import write_csv
 from firsttrip.gateway.login import require_admin, require_login
@@ -30,7 +30,7 @@ async def desk(request: Request) -> response.HTTPResponse:
         {
             "member": request.ctx.member,
             "colleagues": [account.name for account in colleagues],
-            "cities": {key: city.name for key, city in settings.cities.items()},
+            "cities": {key: city.name for key, city in settings.cities.items() if settings.has_cities},
             "kinds": queue.KINDS,
             "sending": await app.context.read(pausing.fault) if app.account else None,
             "disk": app.watch.disk_problem,
@@ -59,6 +59,12 @@ async def stages(request: Request) -> response.HTTPResponse:
     return response.json(await context.read(funnel.funnel, context.project.settings))
 
 
+@blueprint.get("/unanswered")
+async def unanswered(request: Request) -> response.HTTPResponse:
+    questions = await request.app.ctx.context.read(learning.unanswered_questions)
+    return response.json(await asyncio.to_thread(learning.grouped, questions))
+
+
 @blueprint.get("/report")
 async def report(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
@@ -83,7 +89,7 @@ async def export(request: Request, name: str) -> None:
     await context.transact(audit.add, request.ctx.member.name, trail.EXPORTED, None, name)
     # Through a file without a name, so that a slow download holds no transaction open.
     with tempfile.TemporaryFile() as file:
-        await context.read(_write_export, name, file)
+        await context.read(_write_export, name, context.project.settings.value_steps, file)
         file.seek(0)
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         answer = await request.respond(headers=headers, content_type="text/csv; charset=utf-8")
@@ -92,12 +98,14 @@ async def export(request: Request, name: str) -> None:
         await answer.eof()
 
 
-def _write_export(connection: Connection, name: str, file: IO[bytes]) -> None:
+def _write_export(connection: Connection, name: str, value_steps: list[str], file: IO[bytes]) -> None:
     output = io.TextIOWrapper(file, "utf-8", newline="")
     if name == "audit.csv":
         write_csv(output, audit.COLUMNS, audit.rows(connection))
     else:
-        write_csv(output, whole_records.LOG_COLUMNS, whole_records.conversation_log(connection))
+        write_csv(
+            output, whole_records.log_columns(value_steps), whole_records.conversation_log(connection, value_steps)
+        )
     output.detach()
 
 

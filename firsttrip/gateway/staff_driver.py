@@ -44,7 +44,8 @@ ACTIONS = {
     "resend": _Action(actions.resend, actions.Resend),
     "decisions": _Action(decisions.decide, decisions.Decision, preview=previews.of_decision),
     "undo": _Action(decisions.undo, decisions.Undoing, preview=previews.of_undoing),
-    "corrections": _Action(corrections.correct, corrections.Correction),
+    "values": _Action(corrections.mend, corrections.NewValue, preview=previews.of_correction),
+    "corrections": _Action(corrections.correct, corrections.Correction, preview=previews.of_correction),
 }
 
 
@@ -62,23 +63,23 @@ async def act(request: Request, driver_id: str, name: str) -> response.HTTPRespo
         raise NotFound("There is no such action.")
     context, who, version = request.app.ctx.context, request.ctx.member.name, request.args.get("version", "")
     arguments = [read_body(request, action.body)] if action.body else []
-    if action.preview and decisions.is_for_admins(context.project.settings, arguments[0]):  # type: ignore[arg-type]
+    if name in ("decisions", "undo") and decisions.is_for_admins(context.project.settings, arguments[0]):  # type: ignore[arg-type]
         require_admin(request)
     if action.preview and request.args.get("preview"):
         return response.json(await _read(request, driver_id, action.preview, *arguments))
 
-    def run(connection: Connection) -> str:
+    def run(connection: Connection) -> dict[str, Any]:
         find_contact(connection, driver_id)
         if not (done := action.work(connection, context.project, driver_id, *arguments)):
-            return ""  # a repeat of what has been done
+            return {"result": ""}  # a repeat of what has been done
         if action.guarded and version.isdecimal():
             trail.require_unchanged(connection, driver_id, who, int(version[:12]))  # or all of it is rolled back
         audit.add(connection, who, done.action, driver_id, done.detail)
-        return done.result
+        return {"result": done.result, "version": trail.version(connection, driver_id) if action.guarded else 0}
 
     result = await context.transact(run)
     context.wake(driver_id)
-    return response.json({"result": result})
+    return response.json(result)
 
 
 @blueprint.get("/photos/<driver_id>/<number:int>")

@@ -14,8 +14,6 @@ GRID = tuple(product((0.2, 0.6, 0.95), (0.0, 0.25, 0.5)))
 
 _EXAMPLE_VALUES = {
     "link": "https://example.com/#link=...",
-    "step": "driver's license",
-    "steps": "driver's license and city test",
     "reason": "It is blurred.",
 }
 _STYLE = """
@@ -30,7 +28,8 @@ td:nth-child(2) { width: 100% } tbody tr:first-child { background: #eef6ee }
 
 def render(project: Project, generator: ReplyGenerator, seed: int = 0) -> str:
     city = next(iter(project.settings.cities))
-    values = _EXAMPLE_VALUES | project.settings.facts_in(city)
+    names = [step.name for step in project.settings.steps if step.kind == "document"] or ["step"]
+    values = _EXAMPLE_VALUES | {"step": names[0], "steps": " and ".join(names[:2])} | project.settings.facts_in(city)
     configured = (project.settings.social.politeness, project.settings.social.positivity)
     arms = project.settings.experiment.arms.values() if project.settings.experiment else ()
     tested = [(levels["politeness"], levels["positivity"]) for arm in arms if (levels := arm.levels)]
@@ -45,7 +44,8 @@ def render(project: Project, generator: ReplyGenerator, seed: int = 0) -> str:
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Replies for sign-off</title>'
         f"<style>{_STYLE}</style><h1>Replies for sign-off</h1>"
-        f"<p>Facts are those of {escape(values['city'])}. The shaded row has the levels in settings.yml. Scores are "
+        f"<p>Facts are those of {escape(values.get('city', 'the settings'))}. "
+        "The shaded row has the levels in settings.yml. Scores are "
         "politeness / positivity. In a conversation, the driver's message also steers the choice of phrases.</p>"
         f"<details><summary>Every phrase that can be added</summary><ul>{listed}</ul></details>"
         f"{''.join(sections)}</html>"

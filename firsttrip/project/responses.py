@@ -1,7 +1,7 @@
 """The approved responses of a Rasa domain, read without Rasa."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,8 @@ class Responses:
                 next(iter(entry)) if isinstance(entry, dict) else entry for entry in domain.get("intents") or []
             ]
             for name, listed in (domain.get("responses") or {}).items():
-                _check(file, name, listed)
+                for mistake in mistakes_in(name, listed):
+                    raise InputError(f"{file}: {mistake}")
                 variations[name] = listed
         return cls(path, variations, tuple(intents), defaults or {})
 
@@ -93,15 +94,16 @@ def _texts(part: Any) -> list[str]:
     return [part] if isinstance(part, str) else []
 
 
-def _check(file: Path, name: str, listed: Any) -> None:
-    where = f"{file}: responses.{name}"
+def mistakes_in(name: str, listed: Any) -> Iterator[str]:
+    where = f"responses.{name}"
     if not listed or not isinstance(listed, list) or not all(isinstance(variation, dict) for variation in listed):
-        raise InputError(f"{where} must be a list of variations, each like `- text: ...`.")
+        yield f"{where} must be a list of variations, each like `- text: ...`."
+        return
     for variation in listed:
         metadata = variation.get("metadata") or {}
         if not isinstance(variation.get("text", ""), str):
-            raise InputError(f"{where}.text must be text. Put it in quotes.")
+            yield f"{where}.text must be text. Put it in quotes."
         if not isinstance(metadata, dict) or not isinstance(metadata.get("reword", True), bool):
-            raise InputError(f"{where}.metadata.reword must be true or false.")
-        if metadata.get("news") not in (None, "good", "neutral", "bad"):
-            raise InputError(f"{where}.metadata.news must be good, neutral or bad.")
+            yield f"{where}.metadata.reword must be true or false."
+        elif metadata.get("news") not in (None, "good", "neutral", "bad"):
+            yield f"{where}.metadata.news must be good, neutral or bad."

@@ -4,59 +4,35 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from dateutil import tz
 from phonenumbers import SUPPORTED_REGIONS
-from pydantic import BaseModel, Extra, Field, PositiveFloat, ValidationError
+from pydantic import Field, PositiveFloat, ValidationError, validator
 
 from firsttrip.errors import InputError
 from firsttrip.files.yaml_files import read_yaml
+from firsttrip.project import flow_checks
 from firsttrip.project.levels import Levels
+from firsttrip.project.steps import Step, Strict
 
-_ID = r"^[a-z][a-z0-9_]*$"
-_RESERVED = ("city", "person", "photo", "again", "background_check", "staff", "finished", "refused")
-
-
-class _Strict(BaseModel):
-    class Config:
-        extra = Extra.forbid
-        frozen = True
+NO_CITY = "anywhere"  # the one city of a flow that has none
 
 
-class City(_Strict):
+class City(Strict):
     name: str = Field(min_length=1)
     timezone: str | None = None
     aliases: tuple[str, ...] = ()
-    facts: dict[str, str] = {}
+    facts: dict[str, str] = Field(default_factory=dict)
     skip: tuple[str, ...] = ()
 
 
-class Step(_Strict):
-    """A `requirement` is a fact about the driver. Only staff can complete an `approval`, which needs all before it."""
-
-    id: str = Field(regex=_ID)
-    kind: Literal["requirement", "consent", "document", "task", "approval"]
-    name: str = Field(min_length=1)
-    needs: tuple[str, ...] = ()
-    mentions: tuple[str, ...] = ()
-    questions: tuple[str, ...] = ()
-    per_city: bool = False
-
-    def __eq__(self, other: object) -> bool:
-        """Ids are unique, and pydantic's own comparison took a third of the action's time."""
-        return isinstance(other, Step) and self.id == other.id
-
-    def __hash__(self) -> int:
-        return hash(self.id)
-
-
-class QuietHours(_Strict):
+class QuietHours(Strict):
     start: int = Field(default=21, ge=0, le=23)
     end: int = Field(default=8, ge=0, le=23)
 
 
-class Sms(_Strict):
+class Sms(Strict):
     """There are as many nudges as there are waits, each counted from the text before it. The rate is in segments."""
 
     region: str = "US"
@@ -72,7 +48,7 @@ class Sms(_Strict):
     catch_up_seconds: float | None = Field(default=60, ge=1)
 
 
-class Web(_Strict):
+class Web(Strict):
     """`proxies` is how many proxies in front of the gateway add to X-Forwarded-For. `logo` is a file of the project."""
 
     name: str | None = Field(default=None, max_length=80)
@@ -83,7 +59,7 @@ class Web(_Strict):
     proxies: int = Field(default=0, ge=0, le=10)
 
 
-class Arm(_Strict):
+class Arm(Strict):
     """Either both levels, or `approved` for the approved text unchanged."""
 
     politeness: float | None = Field(default=None, ge=0, le=1)
@@ -96,7 +72,7 @@ class Arm(_Strict):
         return None if self.approved else self.dict(include=set(Levels.__fields__))
 
 
-class Experiment(_Strict):
+class Experiment(Strict):
     """The first arm is the control."""
 
     name: str = Field(regex=r"^[\w.-]{1,60}$")
@@ -111,15 +87,32 @@ class Experiment(_Strict):
                 yield f"experiment.arms.{name}: give both politeness and positivity, or else approved: true"
 
 
-class Settings(_Strict):
+class Settings(Strict):
     social: Levels = Levels()
     experiment: Experiment | None = None
     sms: Sms = Sms()
     web: Web = Web()
     erase_after_days: float | None = Field(default=None, gt=0, le=36_500)
-    facts: dict[str, str] = {}
-    cities: dict[str, City]
+    facts: dict[str, str] = Field(default_factory=dict)
+    timezone: str | None = None
+    cities: dict[str, City] = Field(default_factory=dict)
     steps: tuple[Step, ...]
+    faq: str | None = None
+
+    @validator("cities", pre=True, always=True)
+    def _at_least_one(cls, given: object, values: dict[str, Any]) -> object:
+        return given or {NO_CITY: {"name": NO_CITY, "timezone": values.get("timezone")}}
+
+    @property
+    def has_cities(self) -> bool:
+        return NO_CITY not in self.cities
+
+    @property
+    def value_steps(self) -> list[str]:
+        return [step.id for step in self.steps if step.holds_value]
+
+    def city_name(self, city: str | None) -> str | None:
+        return self.cities[city].name if city in self.cities and self.has_cities else None
 
     @classmethod
     def load(cls, path: Path) -> "Settings":
@@ -135,7 +128,7 @@ class Settings(_Strict):
         except ValidationError as error:
             problems = [f"{path}: {'.'.join(map(str, found['loc']))}: {found['msg']}" for found in error.errors()]
             raise InputError("\n".join(problems)) from error
-        if problems := [f"{path}: {problem}" for problem in settings._problems()]:
+        if problems := [f"{path}: {problem}" for problem in settings.problems()]:
             raise InputError("\n".join(problems))
         return settings
 
@@ -146,26 +139,25 @@ class Settings(_Strict):
     def timezone_of(self, city: str | None) -> str:
         """The city's, or else the first one that any city has."""
         zones = [each.timezone for key, each in self.cities.items() if key == city]
-        return next(filter(None, [*zones, *(each.timezone for each in self.cities.values())]), "UTC")
+        return next(filter(None, [*zones, self.timezone, *(each.timezone for each in self.cities.values())]), "UTC")
 
     def facts_in(self, city: str | None) -> dict[str, str]:
+        if not self.has_cities:
+            return dict(self.facts)
         names = [each.name for each in self.cities.values()]
         facts = {"cities": join_words(names), "city_choices": join_words(names, "or"), **self.facts}
         if city in self.cities:
             facts |= {"city": self.cities[city].name, **self.cities[city].facts}
         return facts
 
-    def _problems(self) -> Iterable[str]:
-        earlier: list[str] = []
+    def problems(self) -> Iterable[str]:
+        yield from flow_checks.problems(self.steps, {key: city.skip for key, city in self.cities.items()})
+        ids = [step.id for step in self.steps]
         for index, step in enumerate(self.steps):
-            if step.id in (*earlier, *_RESERVED):
-                yield f"steps.{index}.id: {step.id} is already in use"
-            if step.kind in ("consent", "approval") and any(other.kind == step.kind for other in self.steps[:index]):
-                yield f"steps.{index}.kind: only one step can be the {step.kind}"
-            yield from (
-                f"steps.{index}.needs: {need} is not an earlier step" for need in step.needs if need not in earlier
-            )
-            earlier.append(step.id)
+            if step.holds_value and any(step.id in self.facts_in(city) for city in self.cities):
+                yield f"steps.{index}.id: {step.id} is also the name of a fact"
+        if self.timezone and not tz.gettz(self.timezone):
+            yield f"timezone: {self.timezone} is not a time zone such as America/Chicago"
         yield from self.experiment.problems() if self.experiment else ()
         if not re.fullmatch(r"#[0-9a-fA-F]{6}", self.web.colour):
             yield f'web.colour: {self.web.colour} is not a colour such as "#14614f", in quotes'
@@ -179,8 +171,9 @@ class Settings(_Strict):
         for key, city in self.cities.items():
             if city.timezone and not tz.gettz(city.timezone):
                 yield f"cities.{key}.timezone: {city.timezone} is not a time zone such as America/Chicago"
-            yield from (f"cities.{key}.skip: {step} is not a step" for step in city.skip if step not in earlier)
-        yield from (f"{key}: at least one is needed" for key in ("cities", "steps") if not getattr(self, key))
+            yield from (f"cities.{key}.skip: {step} is not a step" for step in city.skip if step not in ids)
+        if not self.steps:
+            yield "steps: at least one is needed"
 
 
 def join_words(words: list[str], conjunction: str = "and") -> str:

@@ -17,8 +17,9 @@ from firsttrip.project.project import Project
 from firsttrip.runtime.launcher import Launcher, free_port, is_healthy
 from firsttrip.runtime.locks import redis_settings
 from firsttrip.sms.account import Account, public_url
-from firsttrip.store import subscriptions
+from firsttrip.store import flow_edits, subscriptions
 from firsttrip.store.database import Store, database_url
+from firsttrip.web import visitors
 
 _LONGEST_PAUSE = 30  # seconds between restarts of a process that keeps dying
 
@@ -34,11 +35,13 @@ class _Child:
 
 def serve(project: Project, host: str, port: int, replicas: int) -> None:
     stores = _rasa_stores(replicas)
-    public_url()  # a wrong one is refused here, and kills no child
+    for check_spelling in (public_url, visitors.secret):  # a wrong one is refused here, and kills no child
+        check_spelling()
     if not Account.from_environment():
         console.print("SMS is off: TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_NUMBER are not set.")
     register(store := Store(), project.settings.experiment)
     with store.transaction() as connection:
+        flow_edits.rename(connection, project.settings.steps)
         subscriptions.serve_with_this_key(connection)
     store.drop_erased_pages()
     store.engine.dispose()

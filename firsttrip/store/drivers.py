@@ -74,3 +74,9 @@ def city_of(connection: Connection, driver_id: str) -> str | None:
 
 def reminder_of(connection: Connection, driver_id: str) -> datetime | None:
     return connection.scalar(select(schema.drivers.c.remind_at).filter_by(id=driver_id))
+
+
+def due_an_expiry_notice(connection: Connection) -> list[str]:
+    return connection.scalars(
+        select(schema.drivers.c.id).where(schema.drivers.c.expiry_notice_at <= now()).limit(200)
+    ).all()

@@ -121,7 +121,7 @@ def _in_arm(name: str, *columns: Any) -> Any:
 def histories(connection: Connection, name: str, kind: type[Answer | Verification]) -> dict[str, list[Any]]:
     table = answers if kind is Answer else verifications
     theirs = table.c.driver_id.in_(select(exposures.c.driver_id).filter_by(experiment=name))
-    columns = [table.c[field.name] for field in fields(kind)[:3]]  # the step, the result and the time
+    columns = [table.c[field.name] for field in fields(kind)]
     entries = defaultdict(list)
     for driver_id, *values in connection.execute(
         select(table.c.driver_id, *columns).where(theirs).order_by(table.c.id)

@@ -34,7 +34,9 @@ def stage_names(settings: Settings) -> dict[str | None, str]:
 
 def funnel(connection: Connection, settings: Settings) -> list[Stage]:
     """Each driver is in one row, also at a step that the settings no longer have."""
-    names = stage_names(settings)
+    names = {
+        stage: name for stage, name in stage_names(settings).items() if stage != "city" or len(settings.cities) > 1
+    }
     counts = dict(connection.execute(select(drivers.c.stage, func.count()).group_by(drivers.c.stage)).all())
     return [
         _stage(connection, stage, names.get(stage) or str(stage).replace("_", " "), counts.get(stage, 0))

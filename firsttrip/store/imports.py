@@ -12,8 +12,9 @@ from sqlalchemy.engine import Connection
 from firsttrip.clock import now
 from firsttrip.store.outbox import WENT_OUT
 from firsttrip.store.priorities import BULK
+from firsttrip.store.record import FROM_COMPANY
 from firsttrip.store.rows import fetch_all, locked
-from firsttrip.store.schema import contacts, drivers, imports, inbox, outbox
+from firsttrip.store.schema import answers, contacts, drivers, imports, inbox, outbox
 from firsttrip.text.plain import searchable
 
 RUNNING, PAUSED, CANCELLED = "running", "paused", "cancelled"
@@ -35,6 +36,7 @@ class Newcomer:
     phone: str
     name: str | None
     city: str | None
+    values: dict[str, str] = field(default_factory=dict)
     driver_id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -93,6 +95,17 @@ def add(connection: Connection, its: Import, new: Sequence[Newcomer], again: Ite
         connection.execute(
             inbox.insert(), [{"driver_id": n.driver_id, "key": f"enrolled:{n.driver_id}", **queued} for n in new]
         )
+
+
+def add_values(connection: Connection, people: Sequence[Newcomer]) -> None:
+    same = {"value": "yes", "time": now(), "question": FROM_COMPANY, "text": ""}
+    rows = [
+        {"driver_id": p.driver_id, "step": step, "held": held, **same}
+        for p in people
+        for step, held in p.values.items()
+    ]
+    if rows:
+        connection.execute(answers.insert(), rows)
 
 
 def set_status(connection: Connection, import_id: int, status: str) -> None:

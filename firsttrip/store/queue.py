@@ -76,7 +76,14 @@ def page(
         query = query.join(drivers, drivers.c.id == each.c.driver_id).where(drivers.c.city == filters.city)
     if filters.assignee:
         query = query.where(contacts.c.assignee == (None if filters.assignee == NOBODY else filters.assignee))
-    in_order = query.order_by(contacts.c.unread_since.is_(None), each.c.since, each.c.driver_id)
+    # A driver who was taken over and has written again has nobody else to answer them.
+    is_taken_over = each.c.driver_id.in_(select(drivers.c.id).where(drivers.c.handed_over).correlate(None))
+    in_order = query.order_by(
+        contacts.c.unread_since.is_(None),
+        ~(contacts.c.unread_since.is_not(None) & is_taken_over),
+        each.c.since,
+        each.c.driver_id,
+    )
     rows = connection.execute(in_order.offset(first).limit(most)).all()
     if first and not rows:
         return page(connection, settings, filters, 0, 1)[0], []
@@ -100,8 +107,10 @@ def _queries(settings: Settings, only: list[str] | None = None) -> dict[str, Any
         return query if only is None else query.where(driver_id.in_(only))
 
     def drivers_since(time: Any, *conditions: Any) -> Any:
-        # A range, since SQLite takes no index for "is not null".
-        return rows(drivers.c.id, time, drivers.c.stage, time > datetime.min, ~drivers.c.handed_over, *conditions)
+        # Spelt so that SQLite takes the index on the time, and not the one on handed_over.
+        return rows(
+            drivers.c.id, time, drivers.c.stage, time > datetime.min, drivers.c.handed_over.is_not(True), *conditions
+        )
 
     def texts(status: str) -> Any:
         time = func.coalesce(outbox.c.started_at, outbox.c.due_at)

@@ -1,27 +1,34 @@
 """What is known of a driver, and what follows from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from firsttrip.project.settings import Step
+from firsttrip.project import held_values
+from firsttrip.project.settings import Settings
+from firsttrip.project.steps import CITY_KEY, Step
 
 BACKGROUND_CHECK = "background_check"  # verified like a step, though drivers are not asked about it
 FIRST_TRIP = "first_trip"  # the id of the step that the log and experiments count
 # An alert's problem.
 WITHDREW, DISPUTES, AUTO_REPLY = "withdrew consent", "contradicts what was verified", "seems to be an auto-reply"
-BY_PHOTO, SKIPPED = "(sent a photo)", "(skipped)"  # in place of an answer's question
+# In place of an answer's question.
+BY_PHOTO, SKIPPED, EXPIRED, FROM_COMPANY = "(sent a photo)", "(skipped)", "(expired)", "(set by the company)"
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a driver said of a step: yes, no, or None once they took it back. `question` is as it was approved."""
+    """What a driver said of a step: yes, no, or None once they took it back. `question` is as it was approved.
+
+    A step that holds a value has a yes, and the value is `held`.
+    """
 
     step: str
     value: str | None
     time: datetime
     question: str = ""
     text: str = ""
+    held: str | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +98,7 @@ class Driver:
     stage_since: datetime | None = None
     remind_at: datetime | None = None
     gave_up: bool = False
+    expiry_notice_at: datetime | None = None
     answers: list[Answer] = field(default_factory=list)
     verifications: list[Verification] = field(default_factory=list)
     photos: list[Photo] = field(default_factory=list)
@@ -110,13 +118,50 @@ class Driver:
         return next((answer for answer in reversed(self.answers) if answer.step == step), None)
 
     def said(self, step: Step) -> str | None:
-        return answer.value if (answer := self.answer(step.id)) else None
+        """An answer from when the step was of another kind is none."""
+        answer = self.answer(step.id)
+        if answer and answer.value == "yes" and step.holds_value:
+            return "yes" if answer.held is not None and held_values.fits(step, answer.held) else None
+        return answer.value if answer else None
+
+    def value(self, step: Step) -> str | None:
+        answer = self.answer(step.id)
+        return answer.held if answer and step.holds_value and self.said(step) == "yes" else None
+
+    def values(self, settings: Settings) -> dict[Step, str]:
+        return {step: value for step in self.steps(settings) if (value := self.value(step)) is not None}
+
+    def steps(self, settings: Settings) -> list[Step]:
+        """Those of their city, less any whose `when` is known not to hold."""
+        steps: list[Step] = []
+        for step in settings.steps_in(self.city):
+            steps += [step] if self.meets(step.when, steps) is not False else []
+        return steps
+
+    def meets(self, when: Mapping[str, Sequence[str]], steps: Sequence[Step]) -> bool | None:
+        """None while that is not known. A condition on a step that is not among `steps` does not hold."""
+        known: list[bool | None] = []
+        for name, wanted in when.items():
+            step = next((step for step in steps if step.id == name), None)
+            if name == CITY_KEY:
+                known.append(self.city in wanted if self.city else None)
+            elif not step or (step.optional and self.is_settled(step) and not self._outcome(step)):
+                known.append(False)
+            else:
+                known.append(outcome in wanted if (outcome := self._outcome(step)) else None)
+        return False if False in known else None if None in known else True
+
+    def _outcome(self, step: Step) -> str | None:
+        if step.holds_value:
+            return self.value(step)
+        return {"verified": "yes", "yes": "yes", "no": "no"}.get(self.state(step))
 
     def refile(self, photo: Photo, step: str | None, time: datetime) -> None:
         """A step that counted as done for this photo alone is asked about again."""
         old, photo.step = photo.step, step
         answer = self.answer(old or "")
-        if answer and answer.question == BY_PHOTO and all(other.step != old for other in self.photos):
+        is_left_bare = step != old and all(other.step != old or other.verdict == "rejected" for other in self.photos)
+        if answer and answer.question == BY_PHOTO and is_left_bare:
             self.answers.append(Answer(answer.step, None, time))
 
     def verification(self, step: str) -> Verification | None:
@@ -136,23 +181,34 @@ class Driver:
             return "verified"
         if found and not found.accepted and not (answer and answer.value == "yes" and answer.time > found.time):
             return "rejected"
-        return (answer.value if answer else None) or "unanswered"
+        return self.said(step) or "unanswered"
 
     def is_done(self, step: Step) -> bool:
         return self.state(step) in ("verified", "yes")
+
+    def is_settled(self, step: Step) -> bool:
+        """Done, or optional and turned down."""
+        return self.is_done(step) or (step.optional and (self.state(step) == "no" or self._is_skipped(step)))
+
+    def has_expired(self, step: Step) -> bool:
+        """And no date has been given since."""
+        theirs = [
+            answer for answer in self.answers if answer.step == step.id and (answer.held or answer.question == EXPIRED)
+        ]
+        return bool(theirs) and theirs[-1].question == EXPIRED
 
     def can_start(self, step: Step, steps: Sequence[Step]) -> bool:
         """Whether all that the step needs is done. What staff verified counts without its own needs."""
         earlier = steps[: steps.index(step)]
         needed = earlier if step.kind == "approval" else [other for other in earlier if other.id in step.needs]
-        return all(
-            self.state(other) == "verified" or (self.is_done(other) and self.can_start(other, steps))
+        return self.meets(step.when, earlier) is True and all(
+            self.state(other) == "verified" or (self.is_settled(other) and self.can_start(other, steps))
             for other in needed
         )
 
-    def next_step(self, steps: Sequence[Step]) -> Step | None:
-        """The step to ask about: a new one first, then one whose no or rejection is due another look."""
-        ready = [s for s in steps if s.kind != "approval" and not self.is_done(s) and self.can_start(s, steps)]
+    def next_step(self, steps: Sequence[Step], every: Sequence[Step]) -> Step | None:
+        """Which of `steps` to ask about: a new one first, then one whose no or rejection is due another look."""
+        ready = [s for s in steps if s.kind != "approval" and not self.is_settled(s) and self.can_start(s, every)]
         new = [step for step in ready if self.state(step) == "unanswered" and not self._is_skipped(step)]
         return next(iter(new or [step for step in ready if self._is_due(step)]), None)
 

@@ -9,7 +9,7 @@ from sqlalchemy.engine import Connection
 
 from firsttrip.clock import epoch_seconds
 from firsttrip.store import audit, trackers
-from firsttrip.store.schema import answers, corrections, inbox, outbox, photos, strangers, turns
+from firsttrip.store.schema import answers, corrections, inbox, outbox, photos, strangers, turns, unanswered
 
 ERASED = "(erased)"
 
@@ -28,6 +28,7 @@ def erase_old(connection: Connection, driver_id: str, before: datetime, consent_
     labelled = corrections.c.message_id.in_(select(turns.c.message_id).where(*old[turns]))
     connection.execute(corrections.delete().filter_by(driver_id=driver_id).where(labelled))
     connection.execute(turns.delete().where(*old[turns]))
+    connection.execute(unanswered.delete().filter_by(driver_id=driver_id).where(unanswered.c.time < before))
     connection.execute(photos.delete().where(*old[photos]))
     said = answers.update().filter_by(driver_id=driver_id).where(answers.c.time < before)
     connection.execute(said.where(answers.c.step.not_in(consent_steps)).values(text=""))

@@ -50,6 +50,7 @@ drivers = Table(
     Column("stage_since", DateTime),
     Column("remind_at", DateTime),
     Column("gave_up", Boolean, nullable=False, server_default=false()),
+    Column("expiry_notice_at", DateTime, index=True),
     Index("ix_drivers_stage", "stage", "stage_since"),
 )
 
@@ -64,6 +65,7 @@ answers = Table(
     Column("time", DateTime, nullable=False),
     Column("question", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("held", Text),
 )
 
 # What staff found, likewise. A decision that is undone leaves only its entries in the audit trail.
@@ -112,6 +114,15 @@ alerts = Table(
     Column("time", DateTime, nullable=False),
     Column("step", String, nullable=False),
     Column("handled", Boolean, nullable=False, index=True),
+)
+
+unanswered = Table(
+    "unanswered",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    driver_id(),
+    Column("time", DateTime, nullable=False),
+    Column("text", Text, nullable=False),
 )
 
 # Readings that staff have labelled. `position` is the reading's place in its turn's outcome.

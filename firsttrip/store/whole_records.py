@@ -1,6 +1,6 @@
 """Drivers' records as a whole: the conversation log, and erasing a person."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -8,11 +8,12 @@ from sqlalchemy import column, func, inspect, literal, select, table, union_all
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import iso
+from firsttrip.project.settings import NO_CITY
 from firsttrip.store import audit, subscriptions
 from firsttrip.store.outbox import WENT_OUT
 from firsttrip.store.record import FIRST_TRIP
 from firsttrip.store.retention import ERASED
-from firsttrip.store.schema import drivers, inbox, metadata, outbox, verifications
+from firsttrip.store.schema import answers, drivers, inbox, metadata, outbox, verifications
 from firsttrip.text.links import without_links
 
 LOG_COLUMNS = ("driver_id", "sender", "time", "text", "city", "signup_time", "first_trip_time")
@@ -20,8 +21,15 @@ LOG_COLUMNS = ("driver_id", "sender", "time", "text", "city", "signup_time", "fi
 _RASA_EVENTS = table("events", column("sender_id"))
 
 
-def conversation_log(connection: Connection) -> Iterator[dict[str, str]]:
-    """Every text that came in or went out. A first trip counts from when the company reported it."""
+def log_columns(value_steps: Sequence[str]) -> list[str]:
+    return [*LOG_COLUMNS, *(f"value_{step}" if step in (*LOG_COLUMNS, "age") else step for step in value_steps)]
+
+
+def conversation_log(connection: Connection, value_steps: Sequence[str] = ()) -> Iterator[dict[str, str]]:
+    """Every text that came in or went out. A first trip counts from when the company reported it.
+
+    After the log's own columns come those of `value_steps`, with what each holds now.
+    """
     texts = union_all(
         select(inbox.c.driver_id, literal("driver").label("sender"), inbox.c.time, inbox.c.text).where(
             inbox.c.text != ERASED
@@ -31,11 +39,13 @@ def conversation_log(connection: Connection) -> Iterator[dict[str, str]]:
         ),
     ).subquery()
     trips = select(func.min(verifications.c.time)).filter_by(driver_id=drivers.c.id, step=FIRST_TRIP, accepted=True)
-    rows = select(texts, drivers.c.city, drivers.c.created_at, trips.scalar_subquery())
+    held = select(answers.c.held).filter_by(driver_id=drivers.c.id).order_by(answers.c.id.desc()).limit(1)
+    values = [held.where(answers.c.step == step).scalar_subquery() for step in value_steps]
+    rows = select(texts, func.nullif(drivers.c.city, NO_CITY), drivers.c.created_at, trips.scalar_subquery(), *values)
     rows = rows.where(drivers.c.id == texts.c.driver_id).order_by(drivers.c.id, texts.c.time)
     for row in connection.execute(rows.execution_options(stream_results=True)):
         cells = (iso(value) if isinstance(value, datetime) else without_links(value or "") for value in row)
-        yield dict(zip(LOG_COLUMNS, cells, strict=True))
+        yield dict(zip(log_columns(value_steps), cells, strict=True))
 
 
 def erase(connection: Connection, driver_id: str, phone: str | None) -> None:

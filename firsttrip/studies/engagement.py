@@ -32,7 +32,8 @@ _PAPER = {
 }
 _LOGGED = ("days_since_signup", "driver_messages")
 _MILESTONE = (
-    r"(?i)\b(?:congrat|well done|way to go|milestone|(?:you are|you.re|you(?:.ve| have) been) (?:now )?approved"
+    r"(?i)(?<!once )(?<!before )(?<!when )(?<!after )(?<!until )(?<!\bif )"
+    r"\b(?:congrat|well done|way to go|milestone|(?:you are|you.re|you(?:.ve| have) been) (?:now )?approved"
     r"|you(?:.ve| have)? (?:completed|finished|made) your first (?:trip|ride)(?![^.!]*\?)|completes your sign.?up"
     r"|background check (?:has |is )?cleared)"
 )

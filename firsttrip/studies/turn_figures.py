@@ -54,6 +54,10 @@ def tables(verdicts: Sequence[Verdict], note: str = "") -> list[Table]:
         "Real opt-outs honoured at once": [v.opted_out for v in real],
         "Real opt-outs honoured or asked about": [v.opted_out or v.asked_about_opt_out for v in real],
     }
+    if given := [(v, fact.partition(":=")[0]) for v in verdicts for fact in v.turn.facts if ":=" in fact]:
+        counts["Choices and values read rightly"] = [
+            not (v.has(f"missed {step}") or v.has(f"wrong record: {step}=")) for v, step in given
+        ]
     return [
         Table("Turns wholly right, with 95% intervals", ["Kind", "Turns", "Share"], rows, note),
         _shares("Faults and opt-outs", counts),
@@ -119,7 +123,9 @@ def _with_steps(project: Project, steps: list[FlowStep] | None) -> Iterator[Proj
         for file in project.folder.glob("*.yml"):
             shutil.copy(file, folder)
         settings, domain = read_yaml(folder / "settings.yml"), read_yaml(folder / "domain.yml")
-        settings["steps"] = [{"id": step.id, "kind": step.kind, "name": step.name} for step in steps]
+        if table := project.settings.faq:
+            settings["faq"] = str(project.folder / table)
+        settings["steps"] = [step.as_setting() for step in steps]
         for step in steps:
             domain["responses"][f"utter_ask_{step.id}"] = [{"text": step.question, "metadata": {"reword": False}}]
             domain["responses"][f"utter_help_{step.id}"] = [{"text": f"We need your {step.name}."}]

@@ -6,12 +6,20 @@ from datetime import timedelta
 from firsttrip.clock import now
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
+from firsttrip.project.settings import Settings
 from firsttrip.store.record import BY_PHOTO, Answer, Driver, Photo
 from firsttrip.store.turns import Outcome, Response
 from firsttrip.studies.players import Player
 from firsttrip.training.turns import FlowStep, LabelledTurn
 
 _RESPONSE_AFTER = {"city=": "noted_city", "listed": "status_left", "photo:?": "which_photo", "photo:": "photo_filed"}
+_ANY_VALUE = {
+    "date": "2040-06-17",
+    "number": "777",
+    "text": "earlier",
+    "email": "a@example.com",
+    "phone": "+15125550100",
+}
 _RESPONSES_TO = {
     "status": ("status_", "waiting_for_approval"),
     "help": ("help",),
@@ -64,7 +72,11 @@ def _set_the_scene(driver: Driver, turn: LabelledTurn, project: Project) -> Outc
         if step.done or f"{step.id}=no" in turn.last or step.has_photo:
             at = time if step.recent or step.has_photo else time - timedelta(minutes=5)
             value = "yes" if step.done or step.has_photo else "no"
-            driver.answers.append(Answer(step.id, value, at, BY_PHOTO if step.has_photo else ""))
+            driver.answers.append(
+                Answer(
+                    step.id, value, at, BY_PHOTO if step.has_photo else "", "", _held_before(settings, step.id, turn)
+                )
+            )
     driver.answers.sort(key=lambda answer: answer.time)
     replies = []
     for event in turn.last:
@@ -78,6 +90,14 @@ def _set_the_scene(driver: Driver, turn: LabelledTurn, project: Project) -> Outc
                 Response(f"utter_{name}", dict.fromkeys(project.responses.placeholders(f"utter_{name}"), ""))
             )
     return Outcome(replies, turn.open, None, False, True, False, [], None, None)
+
+
+def _held_before(settings: Settings, step_id: str, turn: LabelledTurn) -> str | None:
+    """What `last` gives, or else any value that the turn does not."""
+    step = next(step for step in settings.steps if step.id == step_id)
+    given = [event.partition(":=")[2] for event in turn.last if event.startswith(f"{step_id}:=")]
+    others = [key for key in step.options if f"{step_id}:={key}" not in turn.facts]
+    return next(iter([*given, *others]), _ANY_VALUE.get(step.type or ""))
 
 
 def _in_the_record(turn: LabelledTurn, project: Project, before: Driver, after: Driver) -> list[str]:
@@ -98,6 +118,14 @@ def _in_the_record(turn: LabelledTurn, project: Project, before: Driver, after: 
         faults.append("wrong record: photo")
     for step in project.settings.steps:
         was, state = before.state(step), after.state(step)
+        if step.holds_value:
+            given = next((fact.partition(":=")[2] for fact in facts if fact.startswith(f"{step.id}:=")), None)
+            old, new = ("_".join((each.value(step) or "").lower().split()) for each in (before, after))
+            if new != (given or old):
+                faults.append(f"missed {step.id}" if new in (old, "") else f"wrong record: {step.id}={new}")
+            elif state == "no" != was and f"{step.id}=no" not in facts:
+                faults.append(f"wrong record: {step.id}=no")
+            continue
         stated = next((value for value in ("yes", "no") if f"{step.id}={value}" in facts), None)
         if step.kind == "consent":
             stated = "no" if "withdraw" in facts else None if stated == "yes" and turn.open != step.id else stated
@@ -128,7 +156,9 @@ def _in_the_answers(turn: LabelledTurn, project: Project, after: Driver, outcome
 
     def answers(reply: Response, faq: str, city: str) -> bool:
         facts = project.settings.facts_in(city or after.city)
-        return faq == "any" or (reply.response == f"utter_{faq}" and reply.values.items() <= facts.items())
+        return faq == "any" or (
+            reply.response.partition("__")[0] == f"utter_{faq}" and reply.values.items() <= facts.items()
+        )
 
     faults = [f"wrong answer: {r.response}" for r in given if not any(answers(r, *question) for question in asked)]
     declines = {"utter_cannot_help", "utter_no_answer", "utter_person_requested", "utter_person_flagged"} & {

@@ -105,7 +105,10 @@ def top_up(corpora: Path, base: Path, added: Sequence[Pair], output: Path) -> No
         epoch = new + [pair for pair in replayed if pair.plain not in kept_out]
         epochs.append(np.arange(len(pairs), len(pairs) + len(epoch)))
         pairs += epoch
-    examples = model.examples(*_labelled(model, pairs))
+    texts, targets = _labelled(model, pairs)
+    is_new = np.concatenate([np.arange(len(epoch)) < len(new) for epoch in epochs])
+    targets[is_new] = model.targets([pair.label for pair in pairs], 0)[is_new]  # hard pairs need no help to seem unsure
+    examples = model.examples(texts, targets)
     model.fit(examples, Schedule(epochs, 6e-5), frozen_layers=model.config.num_hidden_layers // 3).save(output)
     calibrate(output, held_out("dev"), no_bolder_than=base)
 

@@ -82,20 +82,23 @@ def _arrays(examples: Sequence[Example], packer: Packer) -> Arrays:
         arrays["groups"][at, row.message] = _MOST_STEPS + 1
         for group, (step, places) in enumerate([(turn.open, range(1)), *row.steps.items()][:_MOST_STEPS]):
             arrays["groups"][at, places] = group + 1
-            answers[at, group, ANSWERS.index(next((a for a in ANSWERS if f"{step}={a}" in facts), "none"))] = 1
+            answer = "yes" if step in turn.values else next((a for a in ANSWERS if f"{step}={a}" in facts), "none")
+            answers[at, group, ANSWERS.index(answer)] = 1
             if example.whole:
                 marks[at, group] = [f"{mark}:{step}" in facts for mark in MARKS]
                 marks[at, group, 0] = _UNKNOWN if "about:?" in facts else marks[at, group, 0]
         if example.whole:
             acts[at] = [act in facts for act in ACTS]
-            arrays["tags"][at, row.words] = [1 + TAGS.index(_tag(word, turn.marks)) for word in words[: len(row.words)]]
+            arrays["tags"][at, row.words] = [
+                1 + TAGS.index(_tag(word, example.marks)) for word in words[: len(row.words)]
+            ]
         elif not facts:
             acts[at, [ACTS.index(act) for act in ("opt_out", "withdraw", "foreign", "retract", "give_up")]] = 0
             arrays["tags"][at, row.words] = _UNKNOWN
     return arrays | {"answers": answers, "marks": marks, "acts": acts}
 
 
-def _tag(word: Word, marks: list[tuple[str, int, int]]) -> str:
+def _tag(word: Word, marks: Sequence[tuple[str, int, int]]) -> str:
     for kind, start, end in marks:
         if start <= word.start < end:
             return kind if kind != "q" else "question starts" if word.start == start else "question"
@@ -110,10 +113,10 @@ def _loss(logits: tf.Tensor, batch: Tensors) -> tf.Tensor:
     flags = _known_flags(batch["marks"], steps[..., len(ANSWERS) :])
     flags += _WEIGHT_OF_ACTS * _known_flags(batch["acts"], pooled[:, -1, columns("act")])
     odds = tf.nn.log_softmax(logits[..., columns("tag")])
-    tags = -tf.reduce_sum(tf.one_hot(batch["tags"] - 1, len(TAGS)) * odds * [0.2, 0.5, 0.2, 1, 0.5, 1])
-    # Where the tags are unknown, a word is at least nobody's city or age.
+    tags = -tf.reduce_sum(tf.one_hot(batch["tags"] - 1, len(TAGS)) * odds * [0.2, 0.5, 0.2, 1, 0.5, 1, 1])
+    # Where the tags are unknown, a word is at least nobody's city, age or name.
     neither = tf.reduce_logsumexp(
-        tf.gather(odds, [TAGS.index(t) for t in TAGS if t not in ("city", "age")], axis=2), -1
+        tf.gather(odds, [TAGS.index(t) for t in TAGS if t not in ("city", "age", "text")], axis=2), -1
     )
     tags -= 0.5 * tf.reduce_sum(tf.where(batch["tags"] < 0, neither, 0))
     return (answers + flags + tags) / tf.cast(tf.shape(logits)[0], tf.float32)

@@ -2,14 +2,14 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from firsttrip import paths
 from firsttrip.files.tables import read_table
 from firsttrip.text.plain import plain
-from firsttrip.training import augmenting, intents
+from firsttrip.training import augmenting, intents, proposal_data
 from firsttrip.training.corpora import circa, persuasion, requests, star, twitter_yn
 from firsttrip.training.pairs import written_for_training
 from firsttrip.training.turns import SHIPPED_FLOW, TURNS, FlowStep, LabelledTurn, read_flows, read_turns
@@ -31,6 +31,7 @@ _PAIR_FILES = (
 )
 _LEAVE_IT_OPEN = ("uninformative", "condition", "intricate")
 _LOOK_ALIKE_REPEATS = 4  # the few turns that lie closest to a boundary stand in every epoch, however short
+_HELD_OUT = ("dev", "test", "values_dev", "values_test")
 _COURTESIES = ("greet", "thanks", "goodbye")
 
 
@@ -41,14 +42,18 @@ class Example:
     turn: LabelledTurn
     context: Context
     whole: bool = True
+    marks: Sequence[tuple[str, int, int]] = ()
 
 
 class Sampler:
     def __init__(self, corpora: Path | None, seed: int = 0) -> None:
         self._chance, self._flows = random.Random(seed), read_flows()
-        held_out = {plain(turn.text) for split in ("dev", "test") for turn in read_turns(TURNS / f"{split}.tsv")}
+        held_out = {plain(turn.text) for split in _HELD_OUT for turn in read_turns(TURNS / f"{split}.tsv")}
         written = [turn for file in sorted((TURNS / "train").glob("*.tsv")) for turn in read_turns(file)]
-        self.written = [turn for turn in written if _is_new(turn.text, held_out)]
+        written = [turn for turn in written if _is_new(turn.text, held_out)]
+        with_values = {name for name, flow in self._flows.items() if any(s.kind == "value" for s in flow)}
+        self.written = [turn for turn in written if turn.flow not in with_values]
+        self._with_values = [turn for turn in written if turn.flow in with_values]
         self._look_alikes = [turn for turn in self.written if "look_alikes" in turn.place]
         self._flow_names = sorted({turn.flow for turn in self.written})
         self._pairs = written_for_training(_PAIR_FILES)
@@ -70,15 +75,27 @@ class Sampler:
         rare = [turn for turn in written if not _RARE_ACTS.isdisjoint(turn.facts) or "skip:" in " ".join(turn.facts)]
         turns = [*map(self._varied, written + rare[::2]), *self._joined(tenth), *self._from_intents(2 * tenth // 3)]
         turns += self._with_strays(tenth // 4)
+        turns += map(self._varied, self._with_values)
         return [
-            *(Example(turn, self._context(turn, all_steps)) for turn in turns),
+            *(Example(t, self._context(t, all_steps), marks=t.marks_in(self._flows[t.flow])) for t in turns),
+            *(Example(*each, whole=False) for each in self._proposals()),
             *(Example(turn := self._anywhere(text), self._context(turn, all_steps), whole=False) for text in nothing),
             *self._from_pairs(tenth),
         ]
 
+    def _proposals(self) -> Iterator[proposal_data.Labelled]:
+        """Texts meant for someone else give no value, whatever numbers and dates they hold."""
+        chance, flows = self._chance, sorted({turn.flow for turn in self._with_values})
+        strays = chance.sample(self._strays, min(len(self._strays), len(self._with_values) // 10))
+        for turn in [*self._with_values, *(self._anywhere(text, (), chance.choice(flows)) for text in strays)]:
+            yield from proposal_data.of_values(self._varied(turn), self._flows[turn.flow], chance)
+        yield from proposal_data.of_entries(chance)
+
     def _varied(self, turn: LabelledTurn) -> LabelledTurn:
         if _stands_alone(turn) and self._chance.random() < 0.4:
             turn = self._anywhere(turn.marked, turn.facts, turn.flow)
+        if turn.values and turn.kind != "choice":  # a slip would change the value
+            return turn
         if self._chance.random() < 0.15:
             turn = replace(turn, marked=augmenting.mistype(turn.marked, self._chance)) if not turn.photos else turn
         if self._chance.random() < 0.15:
@@ -157,7 +174,7 @@ def _is_new(text: str, held_out: set[str]) -> bool:
 
 
 def _steps_in(facts: tuple[str, ...]) -> set[str]:
-    return {fact.partition("=")[0].rpartition(":")[2] for fact in facts if "=" in fact or ":" in fact}
+    return {fact.partition("=")[0].rstrip(":").rpartition(":")[2] for fact in facts if "=" in fact or ":" in fact}
 
 
 def _stands_alone(turn: LabelledTurn) -> bool:

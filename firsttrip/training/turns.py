@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -17,7 +18,7 @@ SHIPPED_FLOW = "rides"
 WRITTEN_ON = date(2027, 1, 1)
 
 _MARK = re.compile(r"\{(q|city|date|age)\|([^{}]*)\}")
-_FACT = re.compile(r"\w+=(?:yes|no|unclear)|city=\w+|faq:\w+(?:@\w+)?|(?:about|skip|photo):\w+")
+_FACT = re.compile(r"\w+=(?:yes|no|unclear)|\w+:=\S+|city=\w+|faq:\w+(?:@\w+)?|(?:about|skip|photo):\w+")
 _CUES = {"city=": "city", "faq:": "question", "listed": "list", "photo:": "photo"}
 
 
@@ -27,6 +28,15 @@ class FlowStep:
     kind: str
     name: str
     question: str
+    holds: str = ""
+
+    def as_setting(self) -> dict[str, object]:
+        """`holds` is a type, or options such as `van: minivan, cargo van | truck`."""
+        setting: dict[str, object] = {"id": self.id, "kind": self.kind, "name": self.name}
+        if self.kind == "choice":
+            options = (option.partition(":") for option in self.holds.split("|"))
+            setting["options"] = {key.strip(): re.findall(r"[^, ][^,]*", words.strip()) for key, _, words in options}
+        return setting | ({"type": self.holds} if self.kind == "value" else {})
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,16 @@ class LabelledTurn:
         return [(mark[1], start, start + len(mark[2])) for mark, start in zip(found, starts, strict=True)]
 
     @property
+    def values(self) -> dict[str, str]:
+        return dict(fact.partition(":=")[::2] for fact in self.facts if ":=" in fact)
+
+    def marks_in(self, flow: Sequence[FlowStep]) -> list[tuple[str, int, int]]:
+        """With the values of the flow's free text steps, wherever they stand."""
+        given = [self.values[step.id] for step in flow if step.holds == "text" and step.id in self.values]
+        found = (re.search(r"[\W_]*".join(re.findall(r"[^\W_]", value)), self.text, re.I) for value in given)
+        return [*(("text", *each.span()) for each in found if each), *self.marks]
+
+    @property
     def _without_photos(self) -> str:
         return self.marked.replace("<photo>", "").replace("\\n", "\n").strip()
 
@@ -68,8 +88,9 @@ class LabelledTurn:
                 step.id,
                 step.name,
                 step.question,
-                done=f"{step.id}=yes" in self.last or (at < reached and f"{step.id}=no" not in self.last),
-                recent=any(event.startswith(f"{step.id}=") for event in self.last),
+                done=any(event.startswith((f"{step.id}=yes", f"{step.id}:=")) for event in self.last)
+                or (at < reached and f"{step.id}=no" not in self.last),
+                recent=any(event.startswith((f"{step.id}=", f"{step.id}:=")) for event in self.last),
                 has_photo=f"photo:{step.id}" in self.last,
             )
             for at, step in enumerate(steps)
@@ -104,6 +125,6 @@ def read_turns(path: Path) -> list[LabelledTurn]:
 def read_flows() -> dict[str, list[FlowStep]]:
     flows = defaultdict(list)
     for file in sorted((TURNS / "flows").glob("*.tsv")):
-        for row in read_table(file, ["flow", "step", "kind", "name", "question"]):
-            flows[row["flow"]].append(FlowStep(row["step"], row["kind"], row["name"], row["question"]))
+        for row in read_table(file, ["flow", "step", "kind", "name", "question"], ["holds"]):
+            flows[row["flow"]].append(FlowStep(row["step"], row["kind"], row["name"], row["question"], row["holds"]))
     return dict(flows)

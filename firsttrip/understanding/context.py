@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from datetime import date
 
 # The open questions that are about no step. Only the last two take a yes or a no.
-CITY, PHOTO, PERSON, OPT_OUT = "city", "photo", "person", "opt out"
+CITY, PHOTO, WHICH_QUESTION, PERSON, OPT_OUT = "city", "photo", "which question", "person", "opt out"
 
 
 @dataclass(frozen=True)
 class StepInView:
-    """`recent` says that the last turn recorded something of the step, and `has_photo` that it filed a photo there."""
+    """`recent` says that the last turn recorded something of the step, and `has_photo` that it filed a photo there.
+
+    A `proposed` one is no step, but a value or a FAQ entry for the reader to accept or turn down.
+    """
 
     id: str
     name: str
@@ -17,6 +20,7 @@ class StepInView:
     done: bool = False
     recent: bool = False
     has_photo: bool = False
+    proposed: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,8 @@ class Context:
 
     `cues` say what else the last turn did: noted the `city`, answered a `question`, gave the `list` of what is left,
     or got a `photo`. `last_faq` is the common question that it answered. `photos` counts those in this message.
-    `staff_text` is what staff last wrote, while they have the conversation.
+    `staff_text` is what staff last wrote, while they have the conversation. `offered` are the two entries that the
+    driver was asked to choose between.
     """
 
     today: date
@@ -37,3 +42,4 @@ class Context:
     photos: int = 0
     city: str | None = None
     staff_text: str = ""
+    offered: tuple[str, ...] = ()

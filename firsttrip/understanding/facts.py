@@ -22,6 +22,15 @@ class StepAnswer(Fact):
 
 
 @dataclass(frozen=True)
+class Value(Fact):
+    """For a choice or value step. It is None when that is in doubt, as between the `readings` of a date."""
+
+    step: str
+    value: str | None
+    readings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Age(Fact):
     """A year of birth alone leaves two ages."""
 
@@ -45,11 +54,15 @@ class Day(Fact):
 
 @dataclass(frozen=True)
 class Question(Fact):
-    """`faq` is None when no entry fits. `city` is the one asked about, and `lead` the yes or no that answers it."""
+    """`faq` is None when no entry fits. `city` is the one asked about, and `lead` the yes or no that answers it.
+
+    `other` is an entry that fits as well, so that the driver has to be asked which.
+    """
 
     faq: str | None
     city: str | None = None
     lead: str | None = None
+    other: str | None = None
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ def choose(text: str, found: Sequence[Fact], classifier: IntentClassifier, thres
     if own := [guess for guess in sure if guess.intent not in _OURS and not guess.intent.startswith("faq_")]:
         return Intent(own[0].intent, own[0].confidence)
     if questions:
-        return Intent(questions[0].faq or "out_of_scope", questions[0].confidence)
+        faq = questions[0].faq  # Rasa knows an entry of the table only if it is an intent too
+        return Intent(faq if faq and faq in classifier.intents else "out_of_scope", questions[0].confidence)
     return Intent(sure[0].intent if sure else UNSURE, guesses[0].confidence, text)
 
 

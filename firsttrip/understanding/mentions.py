@@ -1,20 +1,32 @@
 """Find the names of cities and steps in a text, misspelt ones too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from firsttrip.project.settings import Settings, Step
+from firsttrip.project.settings import Settings
+from firsttrip.project.steps import Step
 from firsttrip.text.plain import plain
 
 
 def cities_in(text: str, settings: Settings) -> list[str]:
-    return [key for key, city in settings.cities.items() if _place(text, [city.name, *city.aliases]) is not None]
+    return [
+        key
+        for key, city in settings.cities.items()
+        if settings.has_cities and first_place(text, [city.name, *city.aliases]) is not None
+    ]
 
 
 def place_of(text: str, step: Step) -> int | None:
     """The number of the first word that names the step."""
-    return _place(text, _names(step))
+    return first_place(text, _names(step))
+
+
+def is_in(text: str, names: Sequence[str]) -> bool:
+    """In the plural too."""
+    return (
+        first_place(text, [form for name in names for form in (name, f"{name}s", name.removesuffix("s"))]) is not None
+    )
 
 
 def is_name_of(text: str, step: Step) -> bool:
@@ -26,7 +38,7 @@ def _names(step: Step) -> list[str]:
     return [step.name, *step.name.split()[-1:], *step.mentions]
 
 
-def _place(text: str, names: Iterable[str]) -> int | None:
+def first_place(text: str, names: Iterable[str]) -> int | None:
     words = plain(text).split()
     wanted = [plain(name).split() for name in names if plain(name)]
     places = (at for at in range(len(words)) for name in wanted if _is_like(words[at : at + len(name)], name))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 
@@ -19,7 +19,7 @@ ACTS = (
     *("follow_up", "status", "help", "repeat", "later", "retract", "person", "complaint", "give_up", "opt_out"),
     *("maybe_opt_out", "withdraw", "may_send_photo", "web_link", "greet", "thanks", "goodbye", "foreign"),
 )
-TAGS = ("none", "question starts", "question", "city", "date", "age")
+TAGS = ("none", "question starts", "question", "city", "date", "age", "text")
 # The reader gives all of these for each token. A step's are averaged over its tokens, and the acts over the message's.
 PARTS = {"open": ANSWERS + MARKS, "step": ANSWERS + MARKS, "act": ACTS, "tag": TAGS}
 LABELS = tuple(f"{part}/{name}" for part, names in PARTS.items() for name in names)
@@ -28,6 +28,7 @@ _WORD = re.compile(r"\d+(?:[.:/-]\d+)+|[^\W_]+(?:['’][^\W_]+)*|([?,.*!\n])\1*|
 _SAYS_NOTHING = re.compile(r"\b(?:have|has|you|your|a|an|the|are|do|did|its|to|this|our|us|yet|of|been|at least)\b ?")
 _OWN_QUESTIONS = {CITY: "which city will you work in", PHOTO: "which document is in that photo"}
 _LONGEST_WORD, _LONGEST_QUESTION, _LONGEST_STEP = 8, 24, 9  # tokens
+_FOR_PROPOSALS = 136  # tokens, among all of a row
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,12 @@ def columns(part: str) -> slice:
     return slice(first, first + len(PARTS[part]))
 
 
+def proposing(context: Context, wordings: Sequence[str]) -> Context:
+    """With proposals, numbered from 0, in place of the steps."""
+    proposals = tuple(StepInView(str(at), "", wording, proposed=True) for at, wording in enumerate(wordings))
+    return replace(context, steps=proposals, cues=(), photos=0)
+
+
 def split_words(text: str, today: date) -> list[Word]:
     """An emoji is read as its name, and a date is followed by how long ago it was."""
     spans = {found.end(): dates.from_today(found[0], today) for found in dates.DATE_WITH_YEAR.finditer(text)}
@@ -78,7 +85,7 @@ class Packer:
         """The row holds as many of the words as there is room for."""
         question = _OWN_QUESTIONS.get(context.open or "") or plain(context.question) or "anything else"
         ids = [self._first, *self._ids(question)[-_LONGEST_QUESTION:], self._between]
-        others = {step.id: self._step(step) for step in context.steps if step.id != context.open}
+        others = {step.id: self._step(step, len(context.steps)) for step in context.steps if step.id != context.open}
         cues = self._ids(" ".join(context.cues))
         room = self._max_tokens - sum(map(len, others.values())) - len(cues) - 1
         start, places = len(ids), []
@@ -96,7 +103,9 @@ class Packer:
             ids += pieces
         return Row(ids, places, message, steps)
 
-    def _step(self, step: StepInView) -> list[int]:
+    def _step(self, step: StepInView, count: int) -> list[int]:
+        if step.proposed:
+            return [*self._ids(plain(step.question))[: _FOR_PROPOSALS // count], *self._ids("*")]
         lead = "photo" if step.has_photo else "just" if step.recent else ""
         wording = self._ids(_SAYS_NOTHING.sub("", plain(step.question)).strip())[:_LONGEST_STEP]
         return [*self._ids(lead), *wording, *self._ids("." if step.done else "?")]

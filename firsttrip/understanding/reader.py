@@ -9,7 +9,18 @@ import numpy as np
 from firsttrip import paths
 from firsttrip.inference.model import ServedModel, softmax
 from firsttrip.understanding.context import Context
-from firsttrip.understanding.packing import ACTS, ANSWERS, LABELS, MARKS, TAGS, Packer, Word, columns, split_words
+from firsttrip.understanding.packing import (
+    ACTS,
+    ANSWERS,
+    LABELS,
+    MARKS,
+    TAGS,
+    Packer,
+    Word,
+    columns,
+    proposing,
+    split_words,
+)
 
 Odds = dict[str, float]
 
@@ -59,6 +70,11 @@ class Reader:
                 return scores
         scores.whole = False
         return scores
+
+    def weigh(self, text: str, context: Context, proposals: Sequence[str]) -> list[Odds]:
+        """Whether the message says yes to each."""
+        steps = self.read(text, proposing(context, proposals)).steps
+        return [steps[str(at)] for at in range(len(proposals))]
 
 
 def _spans(words: Sequence[Word], odds: np.ndarray) -> list[Span]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from firsttrip.project.settings import Step
+from firsttrip.project.steps import Step
 from firsttrip.text import dates
 from firsttrip.text.plain import plain
 from firsttrip.understanding import consent, thresholds

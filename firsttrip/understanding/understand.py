@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from firsttrip.project.project import Project
-from firsttrip.project.settings import Step
+from firsttrip.project.steps import Step
 from firsttrip.text import dates
 from firsttrip.text.plain import plain
 from firsttrip.text.segments import LONGEST_MESSAGE
-from firsttrip.understanding import facts, mentions
+from firsttrip.understanding import facts, mentions, values
 from firsttrip.understanding.classifier import Guess, IntentClassifier, embed
 from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO, Context
 from firsttrip.understanding.facts import Fact
@@ -27,6 +27,8 @@ _MOST_QUESTIONS, _MOST_CLAUSES = 3, 6
 _NEEDED = {"opt_out": 0.75, "withdraw": 0.6, "give_up": 0.6, "retract": 0.6, "foreign": 0.6}
 _MIGHT_OPT_OUT, _BEYOND_DOUBT = 0.3, 0.98
 _LIKE_AN_EXAMPLE = 0.8
+_MAY_IMPLY_A_QUESTION = {"person", "complaint", "help", "status"}
+_SHORT_CHOICE = 8  # words
 _OLDEST, _YOUNGEST = 99, 10
 _COMMAND = re.compile(r"\s*/\w+\s*(?:[{@].*)?", re.DOTALL)
 _TWO_QUESTIONS = re.compile(r"[?.]|\b(?:and|also|plus|n)\b", re.IGNORECASE)
@@ -44,31 +46,50 @@ class Understander:
         self._interpreter = AnswerInterpreter(adapted, threshold)
         # A team that has moved the interpreter's threshold means the assistant's.
         self._steps = StepReader(self._interpreter, bool(adapted), SURE if threshold == THRESHOLD else threshold)
-        self._questions = QuestionReader(project, classifier, self._interpreter, QuestionDetector(), **for_questions)
+        self._questions = QuestionReader(
+            project, classifier, self._reader, self._interpreter, QuestionDetector(), **for_questions
+        )
+        _ = self._questions.index  # now, and not in the first turn
 
     def understand(self, text: str, context: Context) -> list[Fact]:
         if not split_words(text[:LONGEST_MESSAGE], context.today) and context.photos:
             return list(self._photos("", Scores(), context))
         if reason := _why_unreadable(text, context):
             return [facts.Unreadable(1.0, text[:LONGEST_MESSAGE], reason)]
+        if context.offered and (chosen := self._questions.chosen(text, context)) and len(text.split()) <= _SHORT_CHOICE:
+            return [chosen]
         is_offer = context.open in (PERSON, OPT_OUT)
-        in_view = _shortlisted(text, replace(context, open=None, question="") if is_offer else context)
+        in_view = _shortlisted(
+            text, replace(context, open=None, question="") if is_offer or context.offered else context
+        )
         scores = self._reader.read(text, in_view)
         self._look_for_both(text, scores, in_view)
         guess = self._questions.classifier.guess(text)
         acts = list(_acts(text, scores, guess))
+        steps, said = self._project.settings.steps, _without_questions(text, scores)
+        held = [*values.read(self._reader, text, scores, in_view, steps, self._project.settings.sms.region)]
+        if any(each.value for each in held):  # a name may seem foreign
+            acts = [act for act in acts if act.name != "foreign"]
         if any(act.name == "foreign" for act in acts) and not context.photos:
             return [facts.Unreadable(scores.acts["foreign"], text, "english_only"), *acts]
-        said = _without_questions(text, scores)
-        found: list[Fact] = [*self._values(text, scores, context)]
-        found += self._steps.answers(text, said, scores, in_view, [*self._project.settings.steps])
+        found: list[Fact] = [*held, *self._marked(text, scores, context)]
+        if not self._project.settings.has_cities or any(each.step == context.open and each.value for each in held):
+            found = [f for f in found if not isinstance(f, facts.City) or (f.key and self._project.settings.has_cities)]
+        # A value's own step gets no yes or no.
+        found += self._steps.answers(
+            text, said, scores, in_view, [s for s in steps if s.id not in {v.step for v in held}]
+        )
         found += [facts.Skip(odds["skip"], said, step) for step, odds in scores.steps.items() if odds["skip"] > 0.5]
         found += self._photos(text, scores, context)
         city = next((fact.key for fact in found if isinstance(fact, facts.City) and fact.key), context.city)
         found += self._asked(text, scores, replace(context, city=city))
         is_common = guess.intent.startswith("faq_") and min(guess.confidence, guess.likeness) >= _LIKE_AN_EXAMPLE
-        if is_common and not found and not acts:  # a project's own examples count, though the reader saw no question
+        is_common = is_common and self._project.has_answer(guess.intent)
+        # A project's own examples count, though the reader saw no question.
+        if not found and not acts and is_common:
             found.append(self._questions.read(text, text, [], False, context))
+        elif not found and {act.name for act in acts} <= _MAY_IMPLY_A_QUESTION and len(text.split()) > 2:
+            found += filter(None, [self._questions.implied(text, context)])
         if is_offer and said:
             found += self._answer_to_offer(said, context, says_more=bool(found))
             if context.open == PERSON and any(isinstance(fact, facts.Act) for fact in found):
@@ -82,7 +103,7 @@ class Understander:
             if scores.acts[found] > 0.5 > scores.acts[other] and len(clauses) > 1:
                 scores.acts[other] = max(self._reader.read(clause, context).acts[other] for clause in clauses)
 
-    def _values(self, text: str, scores: Scores, context: Context) -> Iterator[Fact]:
+    def _marked(self, text: str, scores: Scores, context: Context) -> Iterator[Fact]:
         places: dict[str | None, Fact] = {}
         for span in scores.spans:
             words = text[span.start : span.end]

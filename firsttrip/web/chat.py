@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, StrictStr
 
 from firsttrip.clock import now
 from firsttrip.errors import TooMany
+from firsttrip.project import held_values
 from firsttrip.project.project import Project
 from firsttrip.project.settings import Settings
 from firsttrip.sms import keywords, outgoing
@@ -15,7 +16,7 @@ from firsttrip.store.drivers import load_driver
 from firsttrip.store.record import BACKGROUND_CHECK, Driver
 from firsttrip.text.private_numbers import masked
 from firsttrip.text.segments import LONGEST_MESSAGE
-from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO
+from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO, WHICH_QUESTION
 from firsttrip.web import history
 
 _MOST_WAITING = 10
@@ -67,9 +68,10 @@ def state(connection: Connection, settings: Settings, driver_id: str) -> dict[st
         del message["status"], message["cause"]
     return {
         "company": (company := settings.facts.get("company", "")),
-        "title": settings.web.name or (f"Drive with {company}" if company else "Driver sign-up"),
+        "title": settings.web.name or (f"Sign up with {company}" if company else "Sign-up"),
         "has_logo": settings.web.logo is not None,
-        "city": settings.cities[driver.city].name if driver.city in settings.cities else None,
+        "city": settings.city_name(driver.city),
+        "has_cities": settings.has_cities,
         "check_cleared": bool((check := driver.verification(BACKGROUND_CHECK)) and check.accepted),
         "messages": shown,
         "steps": [asdict(item) for item in history.checklist(driver, settings)],
@@ -89,11 +91,15 @@ def _shown(connection: Connection, driver_id: str, sent: Sent) -> int:
 def _quick_replies(driver: Driver, settings: Settings, messages: list[history.Shown]) -> list[str]:
     if not messages:
         return ["Hi, let's start"]
-    steps = settings.steps_in(driver.city)
+    steps = driver.steps(settings)
     kind = next((step.kind for step in steps if step.id == driver.open_question), driver.open_question)
     if messages[-1].sender == "staff":
         return []
+    if (step := next((step for step in steps if step.id == driver.open_question), None)) and step.holds_value:
+        options = [held_values.shown(step, key).capitalize() for key in step.options]
+        return [*options[:8], *(["Skip"] if step.optional else [])]
     return {
+        WHICH_QUESTION: ["1", "2"],
         CITY: [city.name for city in settings.cities.values()][:8],
         PHOTO: [step.name.capitalize() for step in steps if step.kind == "document"],
         PERSON: ["Yes", "No"],

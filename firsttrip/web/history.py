@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from firsttrip.clock import iso
+from firsttrip.project import held_values
 from firsttrip.project.settings import Settings
 from firsttrip.sms import failures
 from firsttrip.store import Connection, inbox, outbox
@@ -37,6 +38,8 @@ class Item:
     kind: str
     state: str
     open: bool
+    optional: bool
+    value: str | None
 
 
 def messages(connection: Connection, driver: Driver, unsent_too: bool = False) -> list[Shown]:
@@ -61,5 +64,16 @@ def messages(connection: Connection, driver: Driver, unsent_too: bool = False) -
 
 
 def checklist(driver: Driver, settings: Settings) -> list[Item]:
-    steps = settings.steps_in(driver.city)
-    return [Item(step.id, step.name, step.kind, driver.state(step), step.id == driver.open_question) for step in steps]
+    shown = {step: held_values.shown(step, value) for step, value in driver.values(settings).items()}
+    return [
+        Item(
+            step.id,
+            step.name,
+            step.kind,
+            driver.state(step),
+            step.id == driver.open_question,
+            step.optional,
+            shown.get(step),
+        )
+        for step in driver.steps(settings)
+    ]

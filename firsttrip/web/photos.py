@@ -35,7 +35,7 @@ def move(connection: Connection, project: Project, driver_id: str, number: int, 
     if not contacts.find(connection, driver_id=driver_id):
         raise InputError("You have sent no such photo.")
     with changing(connection, driver_id) as driver:
-        documents = {step.id: step for step in project.settings.steps_in(driver.city) if step.kind == "document"}
+        documents = {step.id: step for step in driver.steps(project.settings) if step.kind == "document"}
         if not 0 <= number < len(driver.photos) or not (step := documents.get(wanted.step)):
             raise InputError("You have sent no such photo, or there is no such document.")
         if (photo := driver.photos[number]).step == step.id:

@@ -62,7 +62,8 @@ def test_an_approval_during_a_take_over_moves_the_funnel_and_is_told_once(connec
     assert [stage.name for stage in funnel.funnel(connection, PROJECT.settings) if stage.drivers] == ["first trip"]
     assert [each.problem for each in queue.problems(connection, PROJECT.settings)] == ["taken over"]
     actions.hand_back(connection, PROJECT, driver_id)
-    assert [row.event["type"] for row in inbox.find(connection, status="pending")] == ["approved"]
+    resumed, approved = (row.event for row in inbox.find(connection, status="pending"))
+    assert (approved["type"], resumed) == ("approved", {"type": "resumed", "after_events": True})
 
     decisions.undo(connection, PROJECT, driver_id, decisions.Undoing(id="3", step="approval", photos=0))
     assert (inbox.find(connection, status="pending"), load_driver(connection, driver_id).stage) == ([], "approval")

@@ -283,3 +283,10 @@ def test_a_rejection_that_never_went_out_is_told_with_the_next_question(chat):
     chat.reach(None)
     reject_license(chat)
     assert chat.say("hi", seen=Seen(None, False, time.time())) == ["status_rejected", "ask_again"]
+
+
+def test_a_hand_back_speaks_only_if_the_events_that_waited_did_not(chat):
+    chat.reach("license")
+    assert chat.say("", event={"type": "resumed", "after_events": True}) == []
+    chat.change(open_question=None)
+    assert chat.say("", event={"type": "resumed", "after_events": True})[-1] == "ask_license"

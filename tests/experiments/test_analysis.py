@@ -112,3 +112,14 @@ def test_a_change_of_weight_while_rates_drift_makes_no_winner():
     assert treated.mean - control.mean > 0.15
     assert treated.lift.low < 0 < treated.lift.high
     assert not report.is_skewed
+
+
+def test_a_closed_arm_that_stays_undecided_holds_up_no_verdict():
+    split = [0.4995, 0.4995, 0.001]
+    subjects = simulated(np.random.default_rng(2), 40_000, (0.6, 0.5, 0.6), split=split, planned=split)
+    assert analyse(replace(subjects, plan={"c": Planned(None, 0)})).winner == "a"
+
+
+def test_an_experiment_that_has_ended_is_not_too_early():
+    report = analyse(replace(simulated(np.random.default_rng(2), 200, (0.5, 0.5)), has_ended=True))
+    assert report.verdict.startswith("It ended with too few drivers")

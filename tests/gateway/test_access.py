@@ -24,7 +24,7 @@ TABLE = [
     ("/chat/photos", {}, DRIVERS),
     ("/chat/photos/<number:int>", None, {"driver"}),
     ("/chat/photos/<number:int>", {}, DRIVERS),
-    *((f"/staff/api/{name}", None, STAFF) for name in ("desk", "queue", "search", "funnel", "report")),
+    *((f"/staff/api/{name}", None, STAFF) for name in ("desk", "queue", "search", "funnel", "unanswered", "report")),
     *((f"/staff/api/export/{name}.csv", None, ADMINS) for name in ("audit", "conversations")),
     ("/staff/api/photos/<driver_id>/<number:int>", None, STAFF),
     (ON_DRIVER, None, STAFF),

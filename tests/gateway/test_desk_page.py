@@ -70,7 +70,7 @@ def test_decisions_warn_wait_for_a_confirmation_keep_their_reason_and_can_be_und
     expect(dialog.get_by_role("alert")).to_be_in_viewport()
     check(desk, "confirm")
     desk.keyboard.press("Escape")
-    expect(begin(desk, "Record first trip").get_by_role("alert")).to_contain_text("not approved to drive")
+    expect(begin(desk, "Record first trip").get_by_role("alert")).to_contain_text("is not approved")
     desk.keyboard.press("Escape")
     begin(desk, "Refuse approval", "a note")
     desk.keyboard.press("Enter")
@@ -240,6 +240,8 @@ def test_a_corrected_reading_mends_the_record_and_is_kept(chat, desk, deployment
     desk.goto(f"/staff#driver/{chat.id}")
     expect(desk.locator(".reading")).to_contain_text("Read as no")
     desk.locator(".reading").get_by_role("button", name="Yes").click()
+    expect(desk.locator("#preview")).to_contain_text("Our team has corrected")
+    desk.locator("#confirmed").click()
     expect(chat.last).to_contain_text("at least 1 year?")
     assert deployment.store.driver(chat.id).answer("age").value == "yes"
     with deployment.store.transaction() as connection:

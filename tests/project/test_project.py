@@ -13,6 +13,8 @@ def edited(tmp_path):
     def edit(name, old, new):
         for file in paths.PROJECT.glob("*.yml"):
             shutil.copy(file, tmp_path)
+        (tmp_path / "data").mkdir()
+        shutil.copy(paths.DATA / "faq.csv", tmp_path / "data")
         text = (tmp_path / name).read_text()
         assert old in text
         (tmp_path / name).write_text(text.replace(old, new, 1))
@@ -34,7 +36,7 @@ def edited(tmp_path):
         ("settings.yml", "min_age: 23", "min_age: 23\n      min_age: 24", 'duplicate key "min_age"'),
         ("settings.yml", "social:", "social: [", "settings.yml is not valid YAML"),
         ("settings.yml", "id: insurance", "id: cover", "domain.yml: responses.utter_ask_cover is missing"),
-        ("domain.yml", "  utter_faq_tips:", "  utter_faq_tip:", "responses.utter_faq_tips is missing"),
+        ("settings.yml", "faq: data/faq.csv", "", "responses.utter_faq_tips is missing"),
         ("domain.yml", "new {company} drivers", "new {city} drivers", "utter_welcome uses {city}, which facts"),
         (
             "domain.yml",

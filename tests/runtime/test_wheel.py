@@ -5,7 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+import time
+import uuid
+from contextlib import contextmanager
 
+import jwt
 import pytest
 
 from benchmarks.sms.servers import wait_for
@@ -41,6 +45,34 @@ def installed(tmp_path_factory):
     return folder
 
 
+class Chat:
+    def __init__(self, url):
+        self.url, self.headers = url, {}
+
+    def open(self, **session):
+        self.headers = {"Authorization": f"Bearer {self.call('/chat/session', {'link': None} | session)['token']}"}
+        return self.call("/chat/state")
+
+    def call(self, path, body=None, headers=None):
+        return json.loads(request(self.url + path, body and json.dumps(body).encode(), headers or self.headers)[1])
+
+    def say(self, text):
+        self.call("/chat/messages", {"id": uuid.uuid4().hex, "text": text})
+        messages = wait_for(lambda: not (state := self.call("/chat/state"))["typing"] and state["messages"])
+        return messages[-1]["text"].lower()
+
+
+@contextmanager
+def serving(firsttrip, project, environment):
+    chat = Chat(f"http://127.0.0.1:{(port := free_port())}")
+    with subprocess.Popen([firsttrip, "serve", "--port", str(port)], cwd=project, env=environment) as server:
+        try:
+            wait_for(lambda: server.poll() is not None or request(f"{chat.url}/health")[0] == 200, 500)
+            yield chat
+        finally:
+            server.terminate()
+
+
 def files_in(*folders):
     return {file for folder in folders for file in folder.rglob("*") if file.is_file() and file.suffix != ".pyc"}
 
@@ -50,12 +82,7 @@ def edit(path, old, new):
 
 
 def test_a_step_and_a_question_are_added_in_yaml_and_only_the_home_is_written(installed):
-    firsttrip, project, user, port = (
-        installed / "venv/bin/firsttrip",
-        installed / "project",
-        installed / "user",
-        free_port(),
-    )
+    firsttrip, project, user = installed / "venv/bin/firsttrip", installed / "project", installed / "user"
     user.mkdir()
     subprocess.run([firsttrip, "init", project], check=True, cwd=user)
     edit(project / "settings.yml", "  - id: age\n", STEP)
@@ -65,27 +92,43 @@ def test_a_step_and_a_question_are_added_in_yaml_and_only_the_home_is_written(in
     (project / "data/nlu/pets.yml").write_text(f"nlu:\n  - intent: faq_pets\n    examples: |\n{examples}")
     before = files_in(installed / "venv", project, user)
     environment = os.environ | {"FIRSTTRIP_HOME": str(installed / "home"), "HOME": str(user), "TMPDIR": str(user)}
-    url, headers = f"http://127.0.0.1:{port}", {}
-
-    def call(path, body=None):
-        return json.loads(request(url + path, body and json.dumps(body).encode(), headers)[1])
-
-    def say(text):
-        call("/chat/messages", {"id": text.replace(" ", "-"), "text": text})
-        return wait_for(lambda: not (state := call("/chat/state"))["typing"] and state["messages"])[-1]["text"].lower()
-
-    with subprocess.Popen([firsttrip, "serve", "--port", str(port)], cwd=project, env=environment) as server:
-        try:
-            wait_for(lambda: server.poll() is not None or request(f"{url}/health")[0] == 200, 500)
-            assert [request(url + path)[0] for path in ("/", "/static/chat.js", "/staff")] == [200, 200, 404]
-            headers["Authorization"] = f"Bearer {call('/chat/session', {'link': None})['token']}"
-            say("hi")
-            assert say("denver").endswith("added your bank details?")
-            assert "service animals must be allowed" in say("can riders bring a pet")
-            assert "under payments" in say("doing it tonight")
-        finally:
-            server.terminate()
+    with serving(firsttrip, project, environment) as chat:
+        assert [request(chat.url + path)[0] for path in ("/", "/static/chat.js", "/staff")] == [200, 200, 404]
+        chat.open()
+        chat.say("hi")
+        assert chat.say("denver").endswith("added your bank details?")
+        assert "service animals must be allowed" in chat.say("can riders bring a pet")
+        assert "under payments" in chat.say("doing it tonight")
     assert files_in(installed / "venv", project, user) == before
+
+
+def test_the_courier_example_is_played_through_by_a_signed_in_visitor(installed):
+    firsttrip, project, secret = installed / "venv/bin/firsttrip", installed / "courier", "s" * 32
+    subprocess.run([firsttrip, "init", "--example", "courier", project], check=True)
+    secrets = {"FIRSTTRIP_VISITOR_SECRET": secret, "FIRSTTRIP_API_TOKEN": secret}
+    environment = os.environ | secrets | {"FIRSTTRIP_HOME": str(installed / "courier-home")}
+
+    def token(key=secret, seconds=600):
+        return jwt.encode({"sub": "user-7", "exp": int(time.time()) + seconds}, key)
+
+    with serving(firsttrip, project, environment) as chat:
+        chat.open(visitor=token())
+        assert "larkspur" in chat.say("hi")
+        assert chat.say("yes").endswith("car, scooter or bike?")
+        assert chat.call("/chat/state")["quick_replies"] == ["Car", "Scooter", "Bike"]
+        assert chat.say("my moped").endswith("license?")
+        assert "every friday" in chat.say("when do i get paid?")
+        for text in ("yes", "yes", "march 30 2060", "about 20", "kim@example.com", "skip"):
+            chat.say(text)
+        assert "waiting for approval" in chat.say("yes")
+        assert [len(chat.open(visitor=wrong)["messages"]) for wrong in (token("x" * 32), token(seconds=-600))] == [0, 0]
+        assert chat.open(visitor=token())["messages"]
+        driver_id = chat.headers["Authorization"].split()[1].split(".")[0]
+        record = chat.call(f"/api/drivers/{driver_id}", headers={"Authorization": f"Bearer {secret}"})
+    values = {"vehicle": "scooter", "insured_until": "2060-03-30", "hours": 20, "email": "kim@example.com"}
+    assert (record["values"], record["steps"]["hours"], "photo_id" in record["steps"]) == (values, "yes", False)
+    log = subprocess.check_output([firsttrip, "drivers", "export"], cwd=project, env=environment, text=True)
+    assert "2060-03-30" in log
 
 
 def test_a_command_that_needs_an_extra_names_it(installed):

@@ -14,15 +14,22 @@ export class Unsent {
   #token;
   #changed;
   #running = false;
+  #prefix = null;
+  #cancelled = null;
 
   constructor(token, changed) {
     [this.#token, this.#changed] = [token, changed];
   }
 
-  async load() {
+  // A signed-in visitor's are kept apart, under their id.
+  async load(owner) {
+    const prefix = owner ? `unsent-by.${owner}.` : "unsent.";
+    if (prefix === this.#prefix) return;
+    if (this.#prefix) this.items = []; // the visit has run out, and they were another's
+    this.#prefix = prefix;
     (saved.read("unsent") ?? []).forEach((item, time) => saved.write(`unsent.${item.id}`, { ...item, time })); // once a list
     saved.remove("unsent");
-    const kept = saved.keys("unsent.").map((key) => ({ ...saved.read(key), state: "waiting", kept: true }));
+    const kept = saved.keys(prefix).map((key) => ({ ...saved.read(key), state: "waiting", kept: true, isFromBefore: true }));
     for (const item of kept.filter(({ hasFile }) => hasFile)) {
       item.file = await savedFiles.read(item.id);
       if (!item.file) Object.assign(item, { state: "failed", error: "The photo could not be kept. Pick it again." });
@@ -32,8 +39,11 @@ export class Unsent {
   }
 
   async add(text, seen, file) {
-    const record = { id: newId(), text, seen, hasFile: !!file, time: Math.max(Date.now(), (this.items.at(-1)?.time ?? 0) + 1) };
-    const isWritten = saved.write(`unsent.${record.id}`, record);
+    // One that seemed unsent may have arrived, so the same words sent again keep their id.
+    const id = !file && this.#cancelled?.text === text ? this.#cancelled.id : newId();
+    this.#cancelled = null;
+    const record = { id, text, seen, hasFile: !!file, time: Math.max(Date.now(), (this.items.at(-1)?.time ?? 0) + 1) };
+    const isWritten = !!this.#prefix && saved.write(this.#prefix + record.id, record);
     const item = { ...record, file, state: "waiting", kept: isWritten && !file };
     this.items.push(item);
     this.#changed();
@@ -49,8 +59,13 @@ export class Unsent {
     const item = this.items.find((each) => each.id === id);
     this.items = this.items.filter((each) => each !== item);
     item?.request?.abort();
-    saved.remove(`unsent.${id}`);
+    saved.remove(this.#prefix + id);
     if (item?.hasFile) savedFiles.remove(id);
+  }
+
+  cancel(id) {
+    this.#cancelled = this.items.find((each) => each.id === id && !each.hasFile && each.state === "retrying");
+    this.remove(id);
   }
 
   retry(id) {
@@ -71,6 +86,11 @@ export class Unsent {
 
   // False when the next one had better wait too.
   async #send(item) {
+    if (item.kept && !saved.read(this.#prefix + item.id)) {
+      this.remove(item.id); // another tab has sent or cancelled it
+      this.#changed();
+      return true;
+    }
     if (item.state === "waiting") this.#update(item, { state: "sending" });
     const { status, error, stalled } = await this.#post(item);
     if (!this.items.includes(item)) return true;

@@ -1,6 +1,6 @@
 import { Unsent } from "./chat-unsent.js";
 import { byId, call, keepingTheEndInView, make, pause, showList, stepItem } from "./common.js";
-import { saved } from "./storage.js";
+import { saved, savedForTab } from "./storage.js";
 
 const MAX_BYTES = 20_000_000;
 const LONGEST_CAPTION = 6000; // as part of an address
@@ -12,7 +12,12 @@ const LABELS = {
 const VERDICTS = { approved: "Accepted by our team", rejected: "Not accepted", dismissed: "Not needed" };
 const OFFLINE = "Reconnecting.";
 
-let token = saved.read("token");
+// A visitor whom the company's site has signed in is remembered only by this tab, and never shares the browser's own chat.
+const visitor = new URLSearchParams(location.hash.slice(1)).get("visitor");
+const isVisitor = visitor !== null;
+const identity = isVisitor ? { in: savedForTab, key: `visit.${visitor}` } : { in: saved, key: "token" };
+
+let token = identity.in.read(identity.key);
 let state = null;
 const unsent = new Unsent(() => token, () => render());
 const pictures = new Map();
@@ -74,8 +79,8 @@ function stateOf({ state: now, percent, error, kept }) {
 function unsentItem({ id }) {
   const { text, file, hasFile } = unsent.items.find((item) => item.id === id);
   const cancel = () => {
-    unsent.remove(id);
-    byId("text").value ||= text;
+    unsent.cancel(id);
+    byId("text").value = [text, byId("text").value].filter(Boolean).join(" ");
     byId("text").focus();
     render();
   };
@@ -105,12 +110,12 @@ function renderUnsent() {
 }
 
 function renderChecklist() {
-  const done = state.steps.filter((step) => ["yes", "verified"].includes(step.state)).length;
+  const done = state.steps.filter((step) => ["yes", "verified"].includes(step.state) || (step.optional && step.state === "no")).length;
   byId("count").textContent = `${done} of ${state.steps.length} steps`;
   byId("progress").value = done / state.steps.length;
-  const city = { id: "city", name: "city", state: state.city ? "yes" : "unanswered", label: state.city };
-  const check = { id: "background_check", name: "background check", state: "verified", label: "Cleared" };
-  showList(byId("steps"), [city, ...state.steps, ...(state.check_cleared ? [check] : [])], (step) => stepItem(step, LABELS));
+  const city = { id: "city", name: "city", state: state.city ? "yes" : "unanswered", value: state.city };
+  const check = { id: "background_check", name: "background check", state: "verified", value: "Cleared" };
+  showList(byId("steps"), [...(state.has_cities ? [city] : []), ...state.steps, ...(state.check_cleared ? [check] : [])], (step) => stepItem(step, LABELS));
 }
 
 function render(toEnd = false) {
@@ -154,25 +159,29 @@ function takeTyped() {
 async function signIn() {
   const link = new URLSearchParams(location.hash.slice(1)).get("link");
   if (!link && token) return;
-  const isAnothers = link && token && token.split(".")[0] !== link.split(".")[0];
+  const earlier = identity.in.read(identity.key);
+  const isAnothers = link && earlier && earlier.split(".")[0] !== link.split(".")[0];
   if (isAnothers) token = null;
   try {
-    const { token: given } = await call("chat/session", { json: link ? { link } : {} });
-    // What is unsent belongs to the chat that this browser had.
-    if (link && saved.read("token")?.split(".")[0] !== given.split(".")[0]) [...unsent.items].forEach(({ id }) => unsent.remove(id));
-    saved.write("token", (token = given));
+    const { token: given } = await call("chat/session", { json: link ? { link } : { visitor } });
+    // What an earlier visit left unsent belongs to the chat that this browser had.
+    const others = isAnothers ? unsent.items.filter((item) => item.isFromBefore) : [];
+    others.forEach(({ id }) => unsent.remove(id));
+    if (others.length) tell("This link opens another chat, so the messages left unsent in the earlier one were dropped.");
+    identity.in.write(identity.key, (token = given));
   } catch (error) {
     if (error.status !== 401 || !token) throw error;
     tell(error.message);
   }
-  history.replaceState(null, "", location.pathname + location.search);
+  if (link) history.replaceState(null, "", location.pathname + location.search);
 }
 
 async function follow() {
-  await unsent.load();
+  if (!isVisitor) await unsent.load();
   for (let version = ""; ; ) {
     try {
       await signIn();
+      if (isVisitor) await unsent.load(token.split(".")[0]);
       unsent.flush();
       const first = !state;
       state = await call(`chat/state?version=${version}`, authorised({ signal: AbortSignal.timeout(40000) }));

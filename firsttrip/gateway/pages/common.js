@@ -18,7 +18,7 @@ export const clock = (time) =>
 // Rejects with an error that has the server's `status`, or none when the server could not be reached.
 export async function call(path, { json, ...options } = {}) {
   if (json) options = { method: "POST", body: JSON.stringify(json), ...options };
-  const response = await fetch(path, options);
+  const response = await fetch(path, { signal: AbortSignal.timeout(30000), ...options });
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
   const status = response.ok ? undefined : response.status;
@@ -27,7 +27,8 @@ export async function call(path, { json, ...options } = {}) {
 
 export function stepItem(step, labels, ...more) {
   const mark = { yes: "✓", verified: "✓", rejected: "!" }[step.state] ?? "";
-  const label = step.label ?? labels[`${step.kind} ${step.state}`] ?? labels[step.state];
+  const isOptional = step.optional && ["unanswered", "no"].includes(step.state);
+  const label = step.value ?? (isOptional ? "Optional" : null) ?? labels[`${step.kind} ${step.state}`] ?? labels[step.state];
   return make(
     "li",
     { class: `${step.state} ${step.open ? "open" : ""}`, "data-step": step.id },

@@ -6,7 +6,9 @@ import { saved } from "./storage.js";
 const BOXES = ["text", "note"];
 
 let driver = null;
+let isNoting = false;
 const onTheirWay = new Map();
+const lines = new Map(); // for each driver, the last delivery, which the next one waits for
 
 const key = (kind, rest) => `desk.${desk.member.name}.${kind}.${rest}`;
 const keepDraft = (box) => driver && saved.write(key(box, driver.driver_id), byId(box).value);
@@ -23,11 +25,15 @@ function backToDraft({ driver_id, text }) {
   if (isOpen) byId("text").value = draft;
 }
 
-async function deliver(message) {
+function enqueue(message) {
   const kept = key("unsent", message.id);
   onTheirWay.set(message.id, message);
   saved.write(kept, message);
   render();
+  lines.set(message.driver_id, Promise.resolve(lines.get(message.driver_id)).then(() => deliver(message, kept)));
+}
+
+async function deliver(message, kept) {
   for (;;) {
     try {
       await act(message, "messages", { id: message.id, text: message.text });
@@ -49,7 +55,8 @@ async function deliver(message) {
 }
 
 export function resumeSending() {
-  for (const message of saved.keys(key("unsent", "")).map(saved.read)) if (!onTheirWay.has(message.id)) deliver(message);
+  const kept = saved.keys(key("unsent", "")).map(saved.read).filter(({ id }) => !onTheirWay.has(id));
+  kept.sort((one, other) => one.time - other.time).forEach(enqueue);
 }
 
 export function writeTo(shown) {
@@ -82,13 +89,15 @@ byId("composer").addEventListener("submit", (event) => {
   [byId("text").value, byId("scores").textContent] = ["", ""];
   keepDraft("text");
   tell("");
-  deliver({ id: newId(), driver_id: driver.driver_id, version: driver.version, text });
+  enqueue({ id: newId(), time: Date.now(), driver_id: driver.driver_id, version: driver.version, text });
 });
 byId("noting").addEventListener("submit", (event) => {
   event.preventDefault();
   const [noted, text] = [driver, byId("note").value];
+  if (isNoting) return;
+  isNoting = true;
   attempt(async () => {
-    await act(noted, "notes", { text });
+    await act(noted, "notes", { text }).finally(() => { isNoting = false; });
     saved.remove(key("note", noted.driver_id));
     if (noted.driver_id === driver?.driver_id) byId("note").value = byId("note").value.replace(text, "");
     keepDraft("note");

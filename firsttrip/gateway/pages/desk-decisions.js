@@ -8,6 +8,7 @@ let open = null;
 
 function body() {
   const { fields, id, driver, reason, documents } = open;
+  if (!["decisions", "undo"].includes(open.action)) return fields;
   const chosen = documents ? { step: byId("which").value || null } : {};
   return { id, photos: driver.photos.length, ...fields, ...chosen, ...(reason ? { reason: byId("reason").value.trim() } : {}) };
 }
@@ -73,9 +74,17 @@ export function decidePhoto(driver, photo, verdict) {
 
 export const undo = (driver, title, fields) => confirm({ driver, title: `Undo the decision on ${title}`, button: "Undo", action: "undo", fields });
 
+export const correct = (driver, title, action, fields) => confirm({ driver, title, button: "Change", action, fields });
+
 export function erase(driver) {
   const fixed = { warnings: ["Their messages, photos and record are erased for good. An opt-out stays."] };
   return confirm({ driver, title: "Erase", button: "Erase", action: "erase", fields: {}, fixed });
+}
+
+// What is on its way cannot be cancelled.
+function holdDialog(isHeld) {
+  byId("confirm").oncancel = isHeld ? (event) => event.preventDefault() : null;
+  byId("cancel").disabled = byId("confirmed").disabled = isHeld;
 }
 
 byId("reason").addEventListener("input", preview);
@@ -85,12 +94,14 @@ byId("confirmed").addEventListener("click", async () => {
   const mine = open;
   // What has not been shown yet is shown, and takes a second press.
   if (mine.shown !== JSON.stringify(body())) return preview();
+  holdDialog(true);
   try {
     const answer = await act(mine.driver, mine.action, body());
-    byId("confirm").close("done");
+    if (mine === open) byId("confirm").close("done");
     attempt(() => ({ result: answer.result || "Recorded." }));
   } catch (error) {
     byId("confirm-error").textContent = inWords(error);
     dispatchEvent(new Event("acted"));
   }
+  holdDialog(false);
 });

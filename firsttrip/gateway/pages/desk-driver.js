@@ -1,6 +1,6 @@
 import { byId, clock, keepingTheEndInView, make, showList, stepItem } from "./common.js";
 import { dropDraftsFor, writeTo } from "./desk-composer.js";
-import { decide, decidePhoto, erase, undo } from "./desk-decisions.js";
+import { correct, decide, decidePhoto, erase, undo } from "./desk-decisions.js";
 import { act, attempt, desk, isAdmin, loadDriver, tell, who } from "./desk-shared.js";
 import { view } from "./desk-viewer.js";
 
@@ -26,7 +26,7 @@ function readingItem(message, { question, label, probabilities, acted, position,
   const buttons = Object.entries(READINGS).map(([choice, title]) => button(
     title,
     null,
-    () => attempt(() => act(driver, "corrections", { message_id: message.id, position, label: choice })),
+    () => correct(driver, `Read it as ${title.toLowerCase()}`, "corrections", { message_id: message.id, position, label: choice }),
     { "aria-pressed": String(choice === (corrected ?? (acted || label === "middle" ? label : null))) },
   ));
   const how = `${READINGS[label].toLowerCase()}, ${Math.floor(100 * probabilities[label])}%${acted ? "" : ", and not recorded"}`;
@@ -68,8 +68,21 @@ function photoItem({ id, number, name, time, verdict }) {
   );
 }
 
+function valueForm({ id, name, value }) {
+  const options = driver.options[id]?.map((key) => make("option", { value: key }, key.replaceAll("_", " ")));
+  const label = { "aria-label": `New ${name}`, required: true };
+  const field = options ? make("select", label, make("option", { value: "" }, "Choose"), options) : make("input", { ...label, maxlength: 100, size: 12 });
+  const set = (given) => correct(driver, `Change ${name}`, "values", { step: id, value: given });
+  const submit = (event) => {
+    event.preventDefault();
+    set(field.value);
+  };
+  return make("form", { class: "small-buttons", submit }, field, make("button", { "aria-label": `Change ${name}` }, "Change"), value && button("Clear", `Clear ${name}`, () => set("")));
+}
+
 function decidableStep(step) {
   const { id, name, kind, decided, state } = step;
+  if (["choice", "value"].includes(kind)) return stepItem(step, LABELS, valueForm(step));
   const group = id === "first_trip" ? "trip" : kind === "task" ? "document" : kind;
   if (!DECISIONS[group] || (group !== "document" && !isAdmin())) return stepItem(step, LABELS);
   const open = Object.entries(DECISIONS[group]).filter((_, at) => state !== ["verified", "rejected"][at]);

@@ -7,10 +7,14 @@ export const who = ({ name, phone, driver_id }) => name || phone || `Web visitor
 export const inWords = (error) => (error.status < 500 ? error.message : "The server could not be reached. Try again.");
 export const loadDriver = (id) => call(`/staff/api/drivers/${encodeURIComponent(id)}`);
 
+const madeHere = new Map(); // for each driver, the version that this page's last change led to
+
 // With the version that the page showed, so that the server refuses it if a colleague has acted since.
-export function act({ driver_id, version }, action, json = {}, query = {}) {
-  const address = `/staff/api/drivers/${driver_id}/${action}?${new URLSearchParams({ version, ...query })}`;
-  return call(address, { json, signal: AbortSignal.timeout(30000) });
+export async function act({ driver_id, version: shown }, action, json = {}, query = {}) {
+  const version = Math.max(shown, madeHere.get(driver_id) ?? 0);
+  const answer = await call(`/staff/api/drivers/${driver_id}/${action}?${new URLSearchParams({ version, ...query })}`, { json });
+  if (answer.version) madeHere.set(driver_id, answer.version);
+  return answer;
 }
 
 // Runs one action of staff's, says how it went, and has the page read everything again.

@@ -6,7 +6,7 @@ import { view } from "./desk-viewer.js";
 
 const OFFLINE = "The server cannot be reached. Trying again.";
 const PAGE = 50;
-const VIEWS = ["funnel", "experiment", "exports"];
+const VIEWS = ["funnel", "questions", "experiment", "exports"];
 
 let page = 0;
 
@@ -67,6 +67,13 @@ async function showFunnel() {
   }));
 }
 
+async function showQuestions() {
+  const groups = await call("/staff/api/unanswered");
+  byId("unanswered").replaceChildren(...groups.map(({ question, asked, examples }) => (
+    make("tr", {}, make("th", { scope: "row" }, question), make("td", {}, asked), make("td", { class: "soft" }, examples.join(" · ")))
+  )));
+}
+
 async function showDesk() {
   const { member, colleagues, cities, kinds, sending, disk } = await call("/staff/api/desk");
   Object.assign(desk, { member, colleagues });
@@ -78,6 +85,7 @@ async function showDesk() {
     whose: [["", "Anyone's"], ["(nobody)", "Not assigned"], ...colleagues.map((name) => [name, name])],
   };
   for (const [id, options] of Object.entries(choices)) showList(byId(id), options, ([value, title]) => make("option", { value }, title));
+  byId("city").hidden = Object.keys(cities).length < 2;
   const faults = [
     sending && `Texts are paused. ${sending.meaning} ${sending.remedy} They go out by themselves once that is mended.`,
     disk && `The server cannot save anything: ${disk}.`,
@@ -107,6 +115,7 @@ async function refresh() {
   try {
     await showDesk();
     if (shown === "funnel") await showFunnel();
+    if (shown === "questions" && byId(shown).hidden) await showQuestions();
     if (shown === "work") await showQueue(chosen);
     if (address !== location.hash) return;
     if (shown === "experiment" && byId(shown).hidden) byId(shown).src = "/staff/api/report";

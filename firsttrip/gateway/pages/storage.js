@@ -1,22 +1,25 @@
 // What a page keeps in the browser. A browser may refuse that, as inside another site's frame, and `write` then says so.
 const PREFIX = "firsttrip.";
 
-export const saved = {
+const keptIn = (name) => ({
   read(key) {
-    try { return JSON.parse(localStorage.getItem(PREFIX + key)); } catch { return null; }
+    try { return JSON.parse(window[name].getItem(PREFIX + key)); } catch { return null; }
   },
   write(key, value) {
-    try { localStorage.setItem(PREFIX + key, JSON.stringify(value)); return true; } catch { return false; }
+    try { window[name].setItem(PREFIX + key, JSON.stringify(value)); return true; } catch { return false; }
   },
   remove(key) {
-    try { localStorage.removeItem(PREFIX + key); } catch { /* nothing was kept */ }
+    try { window[name].removeItem(PREFIX + key); } catch { /* nothing was kept */ }
   },
   keys(start) {
     try {
-      return Object.keys(localStorage).filter((key) => key.startsWith(PREFIX + start)).map((key) => key.slice(PREFIX.length));
+      return Object.keys(window[name]).filter((key) => key.startsWith(PREFIX + start)).map((key) => key.slice(PREFIX.length));
     } catch { return []; }
   },
-};
+});
+
+export const saved = keptIn("localStorage");
+export const savedForTab = keptIn("sessionStorage");
 
 // Files are too large for localStorage.
 function withFiles(mode, use) {

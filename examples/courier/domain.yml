@@ -1,0 +1,283 @@
+version: "3.1"
+
+session_config:
+  session_expiration_time: 0  # couriers write days apart
+  carry_over_slots_to_new_session: true
+
+actions:
+  - action_onboard
+
+intents:
+  - greet
+  - goodbye
+  - thank
+  - acknowledge
+  - affirm
+  - deny
+  - answer
+  - correct_answer
+  - ask_status
+  - ask_person
+  - ask_help
+  - ask_web_link
+  - complain
+  - opt_out
+  - other_language
+  - out_of_scope
+
+# Approved wording: plain, because the generator adds the courtesy. {Names} are facts from settings.yml.
+# In metadata, "reword: false" sends a text exactly as it stands, and "news" (good, neutral, bad) sets its tone.
+responses:
+  # The conversation
+  utter_welcome:
+    - text: "This is the automated assistant for new {company} couriers. I will take you through sign-up, and you can ask me questions along the way."
+  utter_welcome_back:
+    - text: "Your progress is saved."
+  utter_noted_yes:
+    - text: "I noted that as a yes."
+      metadata: {news: good}
+  utter_noted_no:
+    - text: "I noted that as a no."
+      metadata: {news: neutral}
+  utter_noted_done:
+    - text: "I noted your {step} as done."
+      metadata: {news: good}
+  utter_noted_not_done:
+    - text: "I noted your {step} as not done yet."
+      metadata: {news: neutral}
+  utter_noted_met:
+    - text: "I noted a yes for {step}."
+      metadata: {news: good}
+  utter_noted_not_met:
+    - text: "I noted a no for {step}."
+      metadata: {news: neutral}
+  utter_skipped:
+    - text: "We can come back to your {step} later."
+      metadata: {news: neutral}
+  utter_unsure:
+    - text: "I want to be sure about your {steps}."
+      metadata: {news: neutral}
+  utter_unsure_which:
+    - text: "I'm not sure whether you mean your {steps}."
+      metadata: {news: neutral}
+  utter_disputed:
+    - text: "That changes what our team has on file for your {step}, so I have asked them to look at it."
+      metadata: {news: bad}
+  utter_reminder_set:
+    - text: "I will remind you on {day}."
+      metadata: {news: neutral}
+  utter_gave_up:
+    - text: "I will send no more reminders. Your progress is saved if you change your mind."
+      metadata: {news: bad}
+  utter_no_answer:
+    - text: "I have no answer to your other question, but you can ask for a person."
+      metadata: {news: bad}
+  utter_reopen:
+    - text: "Let's go over that one again."
+  utter_clarify:
+    - text: "I need a yes or a no for this one."
+  utter_offer_person:
+    - text: "Would you like a person on our team to help?"
+  utter_person_requested:
+    - text: "I have flagged this conversation for a person on our team. You can also reach them at {support_url}, or text me to go on with sign-up."
+  utter_person_flagged:
+    - text: "I have flagged this for a person on our team, and we can go on meanwhile."
+      metadata: {news: neutral}
+  utter_cannot_help:
+    - text: "I can't help with that. You can ask me about signing up, or ask for a person."
+      metadata: {news: bad}
+  utter_action_failed:
+    - text: "Sorry, something went wrong on our side. Try that again later."
+      metadata: {news: bad}
+  utter_cannot_read:
+    - text: "I found no words in that message that I can read."
+      metadata: {news: bad}
+  utter_too_long:
+    - text: "That message is too long for me to read. Send a shorter one."
+      metadata: {news: bad}
+  utter_english_only:
+    - text: "I can only read English. You can ask for a person at any time."
+      metadata: {news: bad}
+  utter_complaint:
+    - text: "You can ask for a person on our team at any time."
+  utter_help:
+    - text: "Answer in your own words, or ask me about any step. You can also ask what is left, or ask for a person."
+  utter_goodbye:
+    - text: "Your progress is saved. Text me whenever you want to go on."
+  utter_anything_else:
+    - text: "Text me if you have a question or an update."
+  utter_yes:
+    - text: "Yes."
+  utter_no:
+    - text: "No."
+
+  # Where the courier stands
+  utter_status_verified:
+    - text: "Our team has verified your {steps}."
+  utter_status_reported:
+    - text: "You told me these are done: {steps}."
+      metadata: {news: neutral}
+  utter_status_rejected:
+    - text: "Our team did not accept your {step}. The reason given is: {reason}"
+      metadata: {news: bad}
+  utter_status_left:
+    - text: "These are still to do: {steps}."
+      metadata: {news: neutral}
+  utter_status_not_approved:
+    - text: "You are not approved to deliver yet."
+      metadata: {news: bad}
+  utter_pause:
+    - text: "Text me when you have done one."
+  utter_blocked:
+    - text: "I can't go on with your sign-up for now. Text me if that changes or if I misread you."
+      metadata: {news: bad}
+  utter_waiting_for_approval:
+    - text: "By your answers, every step is done. Your application is now waiting for approval from our team."
+      metadata: {news: neutral}
+  utter_approved:
+    - text: "You are approved to deliver with {company}."
+      metadata: {news: good}
+  utter_not_approved:
+    - text: "Our team did not approve your application. You can reach them at {support_url}."
+      metadata: {news: bad}
+  utter_all_done:
+    - text: "That completes your sign-up with {company}."
+      metadata: {news: good}
+
+  # SMS, photos, and speaking first
+  utter_sms_notice:
+    - text: "Automated text from {company}. Reply STOP to opt out. Reply HELP for help. Msg & data rates may apply."
+      metadata: {reword: false}
+  utter_sms_help:
+    - text: "These texts from {company} are about your sign-up. For help, ask me for a person. Reply STOP to opt out. Msg & data rates may apply."
+      metadata: {reword: false}
+  utter_private_number:
+    - text: "Please don't text card, bank or social security numbers. I hid that one, and did not keep it."
+      metadata: {reword: false}
+  utter_disclose_again:
+    - text: "An earlier text did not reach you, so here it is again."
+      metadata: {reword: false}
+  utter_opted_out:
+    - text: "You will get no more texts from {company}. Text START to our number to get them again."
+      metadata: {reword: false}
+  utter_confirm_opt_out:
+    - text: "Do you want us to stop texting you?"
+      metadata: {reword: false}
+  utter_how_to_stop:
+    - text: "To get no more texts, reply STOP."
+      metadata: {reword: false}
+    - text: "You can close this chat at any time. If you also get texts from us, reply STOP to one to end them."
+      channel: web
+      metadata: {reword: false}
+  utter_web_link:
+    - text: "Continue on the web at {link} and keep that link to yourself. It works for a short time only."
+      metadata: {reword: false}
+  utter_no_web_link:
+    - text: "I have no link for that here. You can go on in this conversation."
+      metadata: {news: neutral}
+  utter_corrected:
+    - text: "Our team has corrected how I read your answer about your {step}."
+      metadata: {news: neutral}
+  utter_undone:
+    - text: "Our team has taken back its last decision on your {step}. Please disregard that message."
+      metadata: {news: neutral}
+  utter_nudge:
+    - text: "This is a reminder from {company} about your courier sign-up."
+      metadata: {news: neutral}
+  utter_first_trip_done:
+    - text: "You have completed your first delivery with {company}."
+      metadata: {news: good}
+  utter_photo_filed:
+    - text: "I filed that as your {step}, for our team to review."
+      metadata: {news: good}
+  utter_which_photo:
+    - text: "Which document is in that photo: your {steps}?"
+  utter_photo_unfiled:
+    - text: "I kept that photo, but did not file it under any step."
+      metadata: {news: neutral}
+  utter_may_send_photo:
+    - text: "Yes, you can send a photo right here."
+      metadata: {news: neutral}
+  utter_send_photo:
+    - text: "Send the photo of your {step} when you are ready."
+      metadata: {news: neutral}
+  utter_need_photo:
+    - text: "I can't use that kind of file. Send a photo or a PDF."
+      metadata: {news: bad}
+  utter_ask_again:
+    - text: "Have you sent us a new photo of your {step}?"
+
+  # Choices and values
+  utter_noted_value:
+    - text: "I noted your {step} as {value}."
+      metadata: {news: good}
+  utter_left_out:
+    - text: "We can do without your {step}."
+      metadata: {news: neutral}
+  utter_clarify_choice:
+    - text: "I need just one of these: {value}."
+      metadata: {news: neutral}
+  utter_clarify_value:
+    - text: "I could not make that out. Send it on its own."
+      metadata: {news: neutral}
+  utter_clarify_date:
+    - text: "I need the month, the day and the year."
+      metadata: {news: neutral}
+  utter_which_date:
+    - text: "That could be {value}. Spell out the month."
+      metadata: {news: neutral}
+  utter_out_of_bounds:
+    - text: "Your {step} must be {value}, so I did not record that."
+      metadata: {news: bad}
+  utter_value_corrected:
+    - text: "Our team has changed your {step}."
+      metadata: {news: neutral}
+  utter_expiring:
+    - text: "Your {step} is {value}. Send me the new date once you have it."
+      metadata: {news: neutral}
+  utter_expired:
+    - text: "Your {step} has passed."
+      metadata: {news: bad}
+  utter_depends_on_step:
+    - text: "That depends on your {step}."
+      metadata: {news: neutral}
+  utter_which_question:
+    - text: "Which do you mean? Reply 1 for \"{first}\" or 2 for \"{second}\""
+      metadata: {reword: false}
+
+  # Steps: the question, and the help that follows a no
+  utter_ask_age:
+    - text: "Are you at least 18 years old?"
+  utter_help_age:
+    - text: "You must be at least 18 to deliver with {company}."
+      metadata: {news: bad}
+  utter_ask_vehicle:
+    - text: "Will you deliver by car, scooter or bike?"
+  utter_ask_license:
+    - text: "Have you uploaded your driver's license?"
+  utter_help_license:
+    - text: "Upload a photo of your license at {upload_url}."
+  utter_ask_insurance:
+    - text: "Have you uploaded your proof of insurance?"
+  utter_help_insurance:
+    - text: "Upload the insurance card for your {vehicle} at {upload_url}."
+  utter_ask_insured_until:
+    - text: "When does your insurance expire?"
+  utter_ask_photo_id:
+    - text: "Have you uploaded a photo ID?"
+  utter_help_photo_id:
+    - text: "Upload a state ID or a passport at {upload_url}."
+  utter_ask_hours:
+    - text: "How many hours a week do you want to work?"
+  utter_ask_email:
+    - text: "What is your email address?"
+  utter_ask_referrer:
+    - text: "Who referred you? Say skip if nobody did."
+  utter_ask_safety_course:
+    - text: "Have you finished the safety course?"
+  utter_help_safety_course:
+    - text: "Take the safety course at {course_url}. It takes about 20 minutes."
+  utter_ask_first_trip:
+    - text: "Have you completed your first delivery?"
+  utter_help_first_trip:
+    - text: "Open the courier app and tap Start to get orders."
