@@ -30,9 +30,9 @@ def export(
     from firsttrip.store.database import Store
     from firsttrip.store.whole_records import conversation_log, log_columns
 
-    steps = Project.load().settings.value_steps
+    settings = Project.load().settings
     with Store().reading() as connection:
-        write_file(file, log_columns(steps), conversation_log(connection, steps))
+        write_file(file, log_columns(settings.value_steps), conversation_log(connection, settings))
 
 
 @app.command()

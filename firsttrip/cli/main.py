@@ -19,7 +19,7 @@ _EXTRAS = {
 }
 
 app = typer.Typer(
-    help="An assistant that takes ride-share drivers from sign-up to their first trip.",
+    help="An assistant that takes new drivers from sign-up to their first job.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -10,18 +10,22 @@ from firsttrip.sms.spool import Spool
 from firsttrip.store import Connection, audit, contacts, retention, strangers, subscriptions, whole_records
 from firsttrip.store.database import Store
 from firsttrip.text.phones import normalise_phone
-from firsttrip.web import uploads
+from firsttrip.web import uploads, visitors
 
 
 def forget(store: Store, who: str, region: str, by: str = COMMAND_LINE) -> None:
-    """`who` is an id, a phone number, or any other sender as Twilio named it."""
+    """`who` is an id, a phone number, the company's own id for a visitor, or any other sender as Twilio named it."""
     who = who.strip()
     with store.transaction() as connection:
         senders = _senders(who, region)
         contact = contacts.find(connection, driver_id=who) or _with_address(connection, senders)
         were_strangers = [strangers.forget(connection, sender) for sender in senders]
         driver_id = contact.driver_id if contact else who
-        if not contact and not any(were_strangers) and not store.driver(who):
+        names = {*senders, *([contact.phone] if contact and contact.phone else [])}
+        visits = [each for each in map(visitors.own_id, names) if contacts.find(connection, driver_id=each)]
+        for visit in visits:
+            whole_records.erase(connection, visit, None)
+        if not contact and not visits and not any(were_strangers) and not store.driver(who):
             raise InputError(f"No driver has the id or number {who!r}.")
         for address in filter(None, [contact.phone] if contact else senders):
             Spool().forget(address)
@@ -29,7 +33,8 @@ def forget(store: Store, who: str, region: str, by: str = COMMAND_LINE) -> None:
         audit.add(connection, by, "erased a driver")
         subscriptions.hide_forgotten(connection)
     store.drop_erased_pages()
-    uploads.forget(driver_id)
+    for each in (driver_id, *visits):
+        uploads.forget(each)
 
 
 def erase_old(store: Store, settings: Settings) -> None:

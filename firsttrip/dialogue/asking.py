@@ -35,7 +35,7 @@ def _still_open(turn: Turn) -> Step | None:
 
 
 def next_step(turn: Turn) -> Step | None:
-    """Once a driver is approved, the steps before that are asked about only if staff reject one."""
+    """Once a driver is approved, the steps before that are asked about only if one is owed again."""
     if standing.is_refused(turn):
         return None
     return turn.driver.next_step(standing.own_steps(turn), turn.steps)

@@ -18,8 +18,8 @@ from firsttrip.store import Connection, flow_edits, outbox, turns, unanswered
 from firsttrip.store.database import Store
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.record import Driver
-from firsttrip.understanding.context import PERSON, Context
-from firsttrip.understanding.facts import StepAnswer
+from firsttrip.understanding.context import PERSON, WHICH_QUESTION, Context
+from firsttrip.understanding.facts import Question, StepAnswer
 from firsttrip.understanding.message import Message
 
 _AS_APPROVED = assignment.Treatment(None, None)
@@ -55,6 +55,8 @@ class Conversation:
         respond(turn, changes)
         for question in requests.unanswered(turn):
             unanswered.keep(connection, driver.id, question)
+        if changes.was_open == WHICH_QUESTION and turn.has_said("cannot_help") and not message.all(Question):
+            unanswered.keep(connection, driver.id, turns.latest(connection, driver.id)[0].text)
         if turn.is_answered:
             driver.last_turn_at = turn.time
         restage(self._project, driver)

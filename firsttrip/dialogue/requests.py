@@ -47,7 +47,8 @@ def answer(turn: Turn) -> None:
 def unanswered(turn: Turn) -> list[str]:
     """The questions that the driver was told cannot be answered."""
     is_told = turn.has_said("cannot_help") or turn.has_said("no_answer")
-    return [question.words for question in turn.message.all(Question) if not question.faq and is_told]
+    said = {reply.response.removeprefix("utter_").partition("__")[0] for reply in turn.replies}
+    return [question.words for question in turn.message.all(Question) if is_told and question.faq not in said]
 
 
 def _answer_questions(turn: Turn) -> None:
@@ -81,14 +82,11 @@ def _answer(turn: Turn, question: Question, is_new: bool) -> None:
         turn.say(name, question.city, question.lead)
         return
     needed = {*unknown, *turn.project.responses.placeholders(f"utter_{name}") - turn.values.keys()}
-    step = next(
-        (
-            step
-            for step in turn.project.settings.steps
-            if step.id in needed and (step.holds_value or step.id in unknown)
-        ),
-        None,
-    )
+    deciding = [s for s in turn.project.settings.steps if s.id in needed and (s.holds_value or s.id in unknown)]
+    if any(step not in turn.steps or driver.is_settled(step) for step in deciding):  # it will never be known
+        turn.say("cannot_help")
+        return
+    step = next(iter(deciding), None)
     if is_new:
         turn.say("depends_on_step" if step else "depends_on_city", step=step.name if step else "")
     turn.driver.postponed_intent = " ".join({*(turn.driver.postponed_intent or "").split(), question.faq})

@@ -33,6 +33,8 @@ def respond(turn: Turn, changes: Changes) -> None:
     _say_expired(turn, changes)
     if not message.aside:
         requests.answer(turn)
+    if changes.was_open == WHICH_QUESTION and not (changes.settled or turn.replies or message.aside):
+        turn.say("cannot_help")  # neither was meant
     _close(turn, changes, has_spoken=len(turn.replies) > before or message.aside or message.has("repeat"))
 
 
@@ -127,9 +129,7 @@ def _close(turn: Turn, changes: Changes, has_spoken: bool) -> None:
         turn.open(WHICH_QUESTION)
         turn.say("which_question", first=first, second=second)
     elif (in_doubt := _value_to_ask_again(turn, changes)) and driver.city:
-        if in_doubt in changes.unsure_values:
-            _clarify_value(turn, in_doubt, changes.unsure_values[in_doubt])
-        ask(turn, in_doubt)
+        _ask_value_again(turn, changes, in_doubt)
     elif changes.photo_awaited and driver.city:
         turn.open(changes.photo_awaited.id)
         turn.say("send_photo", step=changes.photo_awaited.name)
@@ -137,7 +137,7 @@ def _close(turn: Turn, changes: Changes, has_spoken: bool) -> None:
         _check(turn, changes)
     elif has_spoken or changes.settled:
         ask_next(turn, quietly=not changes.settled and changes.was_open is None)
-    elif changes.was_open in (PERSON, OPT_OUT, WHICH_QUESTION) or (changes.early and changes.was_open):
+    elif changes.was_open in (PERSON, OPT_OUT) or (changes.early and changes.was_open):
         ask_next(turn)
     elif changes.was_open:
         _ask_back(turn, changes)
@@ -173,21 +173,41 @@ def _check(turn: Turn, changes: Changes) -> None:
 
 def _ask_back(turn: Turn, changes: Changes) -> None:
     """The open question got no clear answer."""
-    driver, message, step = turn.driver, turn.message, turn.open_step
+    message, step = turn.message, turn.open_step
     if message.has("greet"):
         turn.say("welcome_back")
     elif not message.has("thanks") or (step and step.kind == "consent"):
-        driver.unclear_answers += 1
-        if driver.unclear_answers >= _UNCLEAR_BEFORE_OFFER:
-            driver.stuck_at = turn.time
-            turn.open(PERSON)
-        elif step and step.kind == "consent":
-            turn.say("clarify_consent")
-        elif step and step.holds_value:
-            _clarify_value(turn, step, changes.unsure_values.get(step, []))
-        elif step and message.all(StepAnswer):
-            turn.say("clarify")
+        _count_unclear(turn)
+        if step := turn.open_step:
+            _clarify(turn, changes, step)
     ask_next(turn)
+
+
+def _clarify(turn: Turn, changes: Changes, step: Step) -> None:
+    if step.kind == "consent":
+        turn.say("clarify_consent")
+    elif step.holds_value:
+        _clarify_value(turn, step, changes.unsure_values.get(step, []))
+    elif turn.message.all(StepAnswer):
+        turn.say("clarify")
+
+
+def _ask_value_again(turn: Turn, changes: Changes, step: Step) -> None:
+    if step in changes.unsure_values:
+        _clarify_value(turn, step, changes.unsure_values[step])
+    elif step == turn.open_step:
+        _count_unclear(turn)
+    if turn.driver.open_question == PERSON:
+        ask_next(turn)
+    else:
+        ask(turn, step)
+
+
+def _count_unclear(turn: Turn) -> None:
+    turn.driver.unclear_answers += 1
+    if turn.driver.unclear_answers >= _UNCLEAR_BEFORE_OFFER:
+        turn.driver.stuck_at = turn.time
+        turn.open(PERSON)
 
 
 def _resume(turn: Turn) -> None:

@@ -1,5 +1,7 @@
 """Tell a driver where they stand, claiming nothing that the record lacks."""
 
+from datetime import datetime
+
 from firsttrip.dialogue.turn import Turn
 from firsttrip.project.settings import join_words
 from firsttrip.project.steps import Step
@@ -13,11 +15,16 @@ def own_steps(turn: Turn) -> list[Step]:
     if not approval:
         return steps
     before, after = steps[: steps.index(approval)], steps[steps.index(approval) + 1 :]
-    if turn.driver.is_done(approval):
-        return [
-            step for step in before if turn.driver.state(step) == "rejected" or turn.driver.has_expired(step)
-        ] + after
-    return before
+    if not (approved := turn.driver.verification(approval.id)) or not approved.accepted:
+        return before
+    return [step for step in before if _is_owed_again(turn, step, approved.time)] + after
+
+
+def _is_owed_again(turn: Turn, step: Step, approved_at: datetime) -> bool:
+    """Rejected, expired, or brought in by an answer that changed after the approval."""
+    deciding = filter(None, map(turn.driver.answer, step.when))
+    is_new = any(answer.time > approved_at for answer in deciding)
+    return is_new or turn.driver.state(step) == "rejected" or turn.driver.has_expired(step)
 
 
 def steps_to_report(turn: Turn) -> list[Step]:

@@ -54,6 +54,7 @@ def _catch_up(turn: Turn) -> None:
         turn.open(None)
     step = turn.open_step
     is_moot = not step or not driver.city or driver.state(step) == "verified" or standing.is_refused(turn)
+    is_moot = is_moot or [reply.response for reply in turn.last_replies[-1:]] == ["utter_expiring"]  # it asked nothing
     if is_moot and driver.open_question not in turn.OWN_QUESTIONS:
         turn.open(None)
 

@@ -52,12 +52,11 @@ def expiring(turn: Turn) -> list[tuple[Step, date]]:
 def next_expiry_notice(turn: Turn) -> datetime | None:
     """The reminder ahead of a date, or else the morning after it."""
     zone = tz.gettz(turn.project.settings.timezone_of(turn.driver.city))
-    days = [
-        each
-        for step, day in _expiries(turn)
-        if day.year < date.max.year
-        for each in (day - timedelta(step.remind_days), day + timedelta(1))
-    ]
+    days = []
+    for step, day in _expiries(turn):
+        given = next(answer.time for answer in reversed(turn.driver.answers) if answer.step == step.id).date()
+        if day.year < date.max.year:
+            days += [max(day - timedelta(step.remind_days), given + timedelta(1)), day + timedelta(1)]
     moments = [datetime.combine(day, _REMINDED_AT, zone).astimezone(timezone.utc).replace(tzinfo=None) for day in days]
     return min((moment for moment in moments if moment > turn.time), default=None)
 

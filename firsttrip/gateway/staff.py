@@ -12,6 +12,7 @@ from firsttrip.desk import learning, lists, trail
 from firsttrip.errors import InputError
 from firsttrip.files.table_writer import write_csv
 from firsttrip.gateway.login import require_admin, require_login
+from firsttrip.project.settings import Settings
 from firsttrip.sms import pausing
 from firsttrip.store import Connection, audit, funnel, queue, staff, whole_records
 
@@ -89,7 +90,7 @@ async def export(request: Request, name: str) -> None:
     await context.transact(audit.add, request.ctx.member.name, trail.EXPORTED, None, name)
     # Through a file without a name, so that a slow download holds no transaction open.
     with tempfile.TemporaryFile() as file:
-        await context.read(_write_export, name, context.project.settings.value_steps, file)
+        await context.read(_write_export, name, context.project.settings, file)
         file.seek(0)
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         answer = await request.respond(headers=headers, content_type="text/csv; charset=utf-8")
@@ -98,14 +99,13 @@ async def export(request: Request, name: str) -> None:
         await answer.eof()
 
 
-def _write_export(connection: Connection, name: str, value_steps: list[str], file: IO[bytes]) -> None:
+def _write_export(connection: Connection, name: str, settings: Settings, file: IO[bytes]) -> None:
     output = io.TextIOWrapper(file, "utf-8", newline="")
     if name == "audit.csv":
         write_csv(output, audit.COLUMNS, audit.rows(connection))
     else:
-        write_csv(
-            output, whole_records.log_columns(value_steps), whole_records.conversation_log(connection, value_steps)
-        )
+        columns = whole_records.log_columns(settings.value_steps)
+        write_csv(output, columns, whole_records.conversation_log(connection, settings))
     output.detach()
 
 

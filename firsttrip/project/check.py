@@ -105,7 +105,11 @@ def _take_out(content: Any, place: tuple[Any, ...], is_missing: bool) -> None:
         holder = content
         for parent in parents:
             holder = holder[parent]
-        if key in _STAND_INS and (is_missing or parents[:1] == ["steps"]):
+        if parents == ["steps"]:  # taking it out would move the lines of those after it
+            holder[key] = {"id": f"unnamed{key}", "kind": "task", "name": "unnamed"}
+        elif key == "kind" and holder.keys() & {"options", "type"}:
+            holder[key] = "choice" if "options" in holder else "value"
+        elif key in _STAND_INS and (is_missing or parents[:1] == ["steps"]):
             holder[key] = _STAND_INS[key]
         else:
             del holder[key]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from firsttrip.errors import InputError
 from firsttrip.files.tables import Row, read_columns
 from firsttrip.project.responses import Variation
 from firsttrip.project.settings import Settings
@@ -21,7 +22,8 @@ _SYNONYMS = {
 _LINKS = ("link", "url", "html_url", "article_url", "public_url")
 _BEFORE_A_LINK, _WITHOUT_A_LINK = 300, 600  # characters
 _BLOCK = re.compile(r"</?(?:p|div|li|ul|ol|br|h\d|tr|table)\b[^<>]*>", re.IGNORECASE)
-_ANCHOR = re.compile(r"""<a\b[^<>]*href=["'](https?://[^"'<>]+)["'][^<>]*>([^<>]*)</a>""", re.IGNORECASE)
+_UNSEEN = re.compile(r"<(style|script)\b.*?</\1>|<!--.*?-->", re.IGNORECASE | re.DOTALL)
+_ANCHOR = re.compile(r"""<a\b[^<>]*href=["'](?:mailto:|tel:|(?=http))([^"'<>]+)["'][^<>]*>(.{0,300}?)</a>""", re.I)
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\((https?://[^()\s]+)\)")
 _MARKUP = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s[^<>]*)?/?>|\*\*|^#+ |^\s*[-*•] ", re.MULTILINE)
 _BRACES = re.compile(r"(?<!\{)\{[a-z][a-z0-9_]*\}(?!\})|[{}]")
@@ -64,21 +66,34 @@ def read_faq(path: Path, cities: Mapping[str, str] | None = None) -> dict[str, E
         path, ["question", "answer"], ["id", "examples", "news", "city", "when", *_LINKS], None, _SYNONYMS
     )
     entries: dict[str, Entry] = {}
+    mistakes = []
     for row in map(table.row, range(len(table.lines))):
-        question, article = _as_text(row["question"]), _as_text(row["answer"])
-        if not article:
-            continue
-        name = entry_id(row["id"] or question)
-        if name not in entries and (not question or len(entries) == MOST_ENTRIES):
-            raise row.error(f"the table has more than {MOST_ENTRIES:,} entries." if question else "question is empty.")
-        entry = entries.setdefault(name, Entry(name, question, article))
-        entry.examples += filter(None, map(str.strip, re.split(r"[|;\n]", row["examples"])))
-        when = _conditions(row, cities or {})
-        news = row.choice("news", ["good", "neutral", "bad"]) if row["news"].strip() else None
-        response = f"utter_{name}" + (f"__{len(entry.answers) + 1}" if when else "")
-        variation = {"text": _shortened(article, row), "metadata": {"news": news} if news else {}}
-        entry.answers.append(Answer(response, when, variation, row.place))
+        try:
+            _add(row, entries, cities or {})
+        except InputError as error:
+            mistakes.append(str(error))
+        if len(entries) > MOST_ENTRIES:
+            raise row.error(f"the table has more than {MOST_ENTRIES:,} entries.")
+    if mistakes:
+        raise InputError("\n".join(mistakes))
     return entries
+
+
+def _add(row: Row, entries: dict[str, Entry], cities: Mapping[str, str]) -> None:
+    question, article = _as_text(row["question"]), _as_text(row["answer"])
+    if not article:
+        return
+    name, when = entry_id(row["id"] or question), _conditions(row, cities)
+    if not row["id"] and name in entries and any(answer.when == when for answer in entries[name].answers):
+        name = f"{name}_{len(entries)}"  # another article under the same title
+    if name not in entries and not question:
+        raise row.error("question is empty.")
+    news = row.choice("news", ["good", "neutral", "bad"]) if row["news"].strip() else None
+    entry = entries.setdefault(name, Entry(name, question, article))
+    entry.examples += filter(None, map(str.strip, re.split(r"[|;\n]", row["examples"])))
+    response = f"utter_{name}" + (f"__{len(entry.answers) + 1}" if when else "")
+    variation = {"text": _shortened(article, row), "metadata": {"news": news} if news else {}}
+    entry.answers.append(Answer(response, when, variation, row.place))
 
 
 def entry_id(written: str) -> str:
@@ -101,7 +116,7 @@ def _conditions(row: Row, cities: Mapping[str, str]) -> dict[str, tuple[str, ...
 
 def _as_text(cell: str) -> str:
     """Without HTML or Markdown, and with braces only around facts. A paragraph or an item ends as a sentence does."""
-    cell = _MARKDOWN_LINK.sub(r"\1 (\2)", _ANCHOR.sub(r"\2 (\1)", cell))
+    cell = _MARKDOWN_LINK.sub(r"\1 (\2)", _ANCHOR.sub(r"\2 (\1)", _UNSEEN.sub("", cell)))
     lines = [" ".join(line.split()) for line in html.unescape(_MARKUP.sub("", _BLOCK.sub("\n", cell))).splitlines()]
     *earlier, last = [line for line in lines if line] or [""]
     text = " ".join(

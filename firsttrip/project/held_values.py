@@ -40,11 +40,11 @@ def typed(step: Step, given: str, region: str, today: date) -> str:
     return value
 
 
-def fits(step: Step, value: str) -> bool:
-    """Whether a kept value still is one, after the step has been edited."""
-    if step.kind == "choice":
-        return value in step.options
-    return step.type not in ("date", "number") or measure(step, value, date.min) is not None
+def current(step: Step, value: str) -> str | None:
+    """A kept value under the step as it stands now. An option may have been renamed, or the type changed."""
+    if step.kind == "choice" and value not in step.options:
+        return next((key for key, words in step.options.items() if plain(value) in map(plain, words)), None)
+    return None if step.type in ("date", "number") and measure(step, value, date.min) is None else value
 
 
 def measure(step: Step, value: str, today: date) -> float | None:

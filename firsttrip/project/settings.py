@@ -103,6 +103,15 @@ class Settings(Strict):
     def _at_least_one(cls, given: object, values: dict[str, Any]) -> object:
         return given or {NO_CITY: {"name": NO_CITY, "timezone": values.get("timezone")}}
 
+    @validator("steps")
+    def _with_branches(cls, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        """A no that leads to other steps ends nothing."""
+        branching = {name for step in steps for name, wanted in step.when.items() if "no" in wanted}
+        may_branch = ("requirement", "document", "task")
+        return tuple(
+            s.copy(update={"optional": True}) if s.id in branching and s.kind in may_branch else s for s in steps
+        )
+
     @property
     def has_cities(self) -> bool:
         return NO_CITY not in self.cities

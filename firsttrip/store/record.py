@@ -121,12 +121,12 @@ class Driver:
         """An answer from when the step was of another kind is none."""
         answer = self.answer(step.id)
         if answer and answer.value == "yes" and step.holds_value:
-            return "yes" if answer.held is not None and held_values.fits(step, answer.held) else None
+            return None if self.value(step) is None else "yes"
         return answer.value if answer else None
 
     def value(self, step: Step) -> str | None:
         answer = self.answer(step.id)
-        return answer.held if answer and step.holds_value and self.said(step) == "yes" else None
+        return held_values.current(step, answer.held) if answer and answer.held and step.holds_value else None
 
     def values(self, settings: Settings) -> dict[Step, str]:
         return {step: value for step in self.steps(settings) if (value := self.value(step)) is not None}
@@ -176,7 +176,7 @@ class Driver:
 
     def state(self, step: Step) -> str:
         """One of verified, rejected, yes, no and unanswered. A rejection stands until the driver says yes again."""
-        answer, found = self.answer(step.id), self.verification(step.id)
+        answer, found = self.answer(step.id), None if step.holds_value else self.verification(step.id)
         if found and found.accepted and step.kind != "consent":
             return "verified"
         if found and not found.accepted and not (answer and answer.value == "yes" and answer.time > found.time):

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import column, func, inspect, literal, select, table, union_all
 from sqlalchemy.engine import Connection
 
 from firsttrip.clock import iso
-from firsttrip.project.settings import NO_CITY
+from firsttrip.project.settings import NO_CITY, Settings
 from firsttrip.store import audit, subscriptions
+from firsttrip.store.drivers import load_driver
 from firsttrip.store.outbox import WENT_OUT
 from firsttrip.store.record import FIRST_TRIP
 from firsttrip.store.retention import ERASED
-from firsttrip.store.schema import answers, drivers, inbox, metadata, outbox, verifications
+from firsttrip.store.schema import drivers, inbox, metadata, outbox, verifications
 from firsttrip.text.links import without_links
 
 LOG_COLUMNS = ("driver_id", "sender", "time", "text", "city", "signup_time", "first_trip_time")
@@ -25,10 +28,10 @@ def log_columns(value_steps: Sequence[str]) -> list[str]:
     return [*LOG_COLUMNS, *(f"value_{step}" if step in (*LOG_COLUMNS, "age") else step for step in value_steps)]
 
 
-def conversation_log(connection: Connection, value_steps: Sequence[str] = ()) -> Iterator[dict[str, str]]:
+def conversation_log(connection: Connection, settings: Settings | None = None) -> Iterator[dict[str, str]]:
     """Every text that came in or went out. A first trip counts from when the company reported it.
 
-    After the log's own columns come those of `value_steps`, with what each holds now.
+    After the log's own columns come those of the steps that hold a value.
     """
     texts = union_all(
         select(inbox.c.driver_id, literal("driver").label("sender"), inbox.c.time, inbox.c.text).where(
@@ -39,13 +42,16 @@ def conversation_log(connection: Connection, value_steps: Sequence[str] = ()) ->
         ),
     ).subquery()
     trips = select(func.min(verifications.c.time)).filter_by(driver_id=drivers.c.id, step=FIRST_TRIP, accepted=True)
-    held = select(answers.c.held).filter_by(driver_id=drivers.c.id).order_by(answers.c.id.desc()).limit(1)
-    values = [held.where(answers.c.step == step).scalar_subquery() for step in value_steps]
-    rows = select(texts, func.nullif(drivers.c.city, NO_CITY), drivers.c.created_at, trips.scalar_subquery(), *values)
+    rows = select(texts, func.nullif(drivers.c.city, NO_CITY), drivers.c.created_at, trips.scalar_subquery())
     rows = rows.where(drivers.c.id == texts.c.driver_id).order_by(drivers.c.id, texts.c.time)
-    for row in connection.execute(rows.execution_options(stream_results=True)):
-        cells = (iso(value) if isinstance(value, datetime) else without_links(value or "") for value in row)
-        yield dict(zip(log_columns(value_steps), cells, strict=True))
+    value_steps = settings.value_steps if settings else []
+    columns = log_columns(value_steps)
+    for driver_id, theirs in groupby(connection.execute(rows.execution_options(stream_results=True)), itemgetter(0)):
+        driver = load_driver(connection, driver_id) if value_steps else None
+        held = {step.id: value for step, value in driver.values(settings).items()} if driver and settings else {}
+        for row in theirs:
+            cells = (iso(value) if isinstance(value, datetime) else without_links(value or "") for value in row)
+            yield dict(zip(columns, [*cells, *(held.get(step, "") for step in value_steps)], strict=True))
 
 
 def erase(connection: Connection, driver_id: str, phone: str | None) -> None:

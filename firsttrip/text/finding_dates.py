@@ -38,7 +38,7 @@ _RELATIVE = re.compile(
     rf"\b(?:(?:in|another) (?P<ahead>{_COUNT})|(?P<after>{_COUNT}) from (?:now|today)|(?P<ago>{_COUNT}) ago"
     r"|end of (?:the |(?P<which>this|next) )?(?P<period>month|year)|(?:the )?(?P<day>[0-3]?\d)(?:st|nd|rd|th)"
     r"|(?P<named>(?:day after )?(?:tomm?orr?ow|tmrw|tmr)|today|tonight|yesterday"
-    r"|(?:(?:next|this|last) )?(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|satur|sun(?=day))(?:day)?))\b"
+    r"|(?:(?:next|this|last) )?(?:mon|tues?|wed(?:nes|s)?|thu(?:rs?)?|fri|satur|sun(?=day))(?:day)?))\b"
 )
 _BEFORE_A_DATE = re.compile(rf",? (?:{_MONTH} ?\d|\d\d?/\d|(?:the )?\d\d?(?:st|nd|rd|th))")  # "monday, march 1"
 _BEFORE_MAY = re.compile(r"(?:^|\b(?:in|of|till?|until|thru|through|by|next|this|last|since|expires?|its))\W*$")

@@ -92,7 +92,9 @@ def _candidates(
         yield from ((name, (name,)) for name in names if len(name) <= held_values.LONGEST_TEXT)
     elif step.type == "date":
         is_end = step.expiry or bool(_IS_AN_END.search(plain(f"{view.question} {step.name} {text}")))
-        looks_back = _LOOKS_BACK.search(plain(view.question)) or re.search(r"\bexpired\b", text, re.I)
+        looks_back = _LOOKS_BACK.search(plain(view.question)) or (
+            _IS_AN_END.search(plain(view.question)) and "expired" in plain(text)
+        )
         for day in finding_dates.find(text, context.today, not looks_back, is_end):
             yield day.words, tuple(each.isoformat() for each in day.readings)
     else:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from firsttrip.project.faq import entry_id
 from firsttrip.project.project import Project
 from firsttrip.project.steps import Step
 from firsttrip.text.plain import plain
@@ -92,7 +93,10 @@ class QuestionReader:
         """With the step's name only when the question is lost without it, as "how much is it" is."""
         assert self.index
         points_at_step = topics and _IT.search(words) and len(words.split()) <= _FEW_WORDS
-        return ranked(self.index, self.reader, f"{words} {topics[0].name}" if points_at_step else words, context.today)
+        asked = f"{words} {topics[0].name}" if points_at_step else words
+        matches = ranked(self.index, self.reader, asked, context.today)
+        theirs = [entry_id(name) for step in topics for name in step.questions] if points_at_step else []
+        return sorted(matches, key=lambda match: not (match.entry in theirs and match.score >= MAY_FIT))
 
     def _entry(self, words: str, whole: str, topics: list[Step]) -> tuple[str | None, float]:
         """The question alone, beside its step's name, and in its message: "Mine is from Ohio. Can I use it?"."""
@@ -119,12 +123,12 @@ class QuestionReader:
 
     def _fit(self, entry: str, topics: list[Step]) -> float:
         """By the steps' own lists of questions, where the operator gave any."""
-        if any(entry in step.questions for step in topics):
+        if any(entry in map(entry_id, step.questions) for step in topics):
             return _ON_TOPIC
         return _OFF_TOPIC if self._is_a_steps(entry) and any(step.questions for step in topics) else 1
 
     def _is_a_steps(self, entry: str) -> bool:
-        return any(entry in step.questions for step in self.project.settings.steps)
+        return any(entry in map(entry_id, step.questions) for step in self.project.settings.steps)
 
     def _lead(self, words: str, faq: str, city: str | None) -> str | None:
         """Opposite questions share one answer, so the answer is read. One for another city leads with nothing."""

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from firsttrip.project import held_values
 from firsttrip.project.steps import Step
+from firsttrip.text.plain import plain
 from firsttrip.understanding import proposals
 from firsttrip.understanding.context import Context
 from firsttrip.understanding.facts import Value
 from firsttrip.understanding.proposals import Proposal
 from firsttrip.understanding.reader import Odds, Reader, Scores
+from firsttrip.yesno import rules
 
 _SURE, _SURE_UNASKED, _RIVAL, _WORTH_ASKING = 0.6, 0.75, 0.5, 0.5
 
@@ -20,6 +22,8 @@ def read(
     found = proposals.of_values(text, names, context, steps, region)
     if bare := [each for each in found if each.step.id == context.open and each.is_all_that_was_said]:
         yield from [_value(bare[0], 1.0, text, context)] if len(bare) == 1 else ()
+        return
+    if plain(text) in rules.KEYWORDS:  # a bare yes or no gives no value
         return
     weighed: dict[Proposal, Odds] = {}
     for group in proposals.in_passes(found):

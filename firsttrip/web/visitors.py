@@ -20,15 +20,19 @@ def secret() -> str:
 
 def driver_of(connection: Connection, token: str) -> str | None:
     """`sub` is a driver's id, their number, or the company's own id for them. None for a wrong or old token."""
+    if not secret():
+        return None
     try:
-        subject = (
-            str(jwt.decode(token, secret(), ["HS256"], {"require": ["exp", "sub"]}, leeway=30)["sub"])
-            if secret()
-            else ""
-        )
+        subject = str(jwt.decode(token, secret(), ["HS256"], {"require": ["exp", "sub"]}, leeway=30)["sub"])
     except jwt.PyJWTError:
         return None
     if not subject or "\0" in subject:
         return None
-    known = contacts.find(connection, driver_id=subject) or contacts.find(connection, phone=subject)
-    return known.driver_id if known else uuid.uuid5(uuid.NAMESPACE_OID, f"visitor {subject}").hex
+    known = contacts.find(connection, driver_id=own_id(subject))  # they began here before they were enrolled
+    known = known or contacts.find(connection, driver_id=subject) or contacts.find(connection, phone=subject)
+    return known.driver_id if known else own_id(subject)
+
+
+def own_id(subject: str) -> str:
+    """Of a visitor who was not known by id or number."""
+    return uuid.uuid5(uuid.NAMESPACE_OID, f"visitor {subject}").hex

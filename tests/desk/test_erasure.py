@@ -12,7 +12,7 @@ from firsttrip.sms import incoming
 from firsttrip.store import contacts, inbox, outbox, schema, strangers, subscriptions, trackers, turns
 from firsttrip.store.database import Store
 from firsttrip.store.record import Answer, Photo
-from firsttrip.web import uploads
+from firsttrip.web import chat, uploads, visitors
 
 PROJECT, NUMBER = Project.load(), "+15125550147"
 PLAIN = hashlib.sha256(NUMBER.encode()).hexdigest()
@@ -109,3 +109,11 @@ def test_forgetting_from_another_home_leaves_the_opt_out_where_serve_finds_it(st
     with store.transaction() as connection:
         subscriptions.serve_with_this_key(connection)
         assert subscriptions.is_opted_out(connection, NUMBER)
+
+
+def test_a_signed_in_visitor_is_forgotten_by_the_companys_id(tmp_path):
+    store = Store(f"sqlite:///{tmp_path / 'visitors.db'}")
+    with store.transaction() as connection:
+        chat.receive(connection, Project.load(), visitors.own_id("user-7"), chat.Sent(id="1", text="hi"), [])
+    erasure.forget(store, "user-7", "US")
+    assert store.driver(visitors.own_id("user-7")) is None

@@ -66,7 +66,8 @@ def test_an_approval_during_a_take_over_moves_the_funnel_and_is_told_once(connec
     assert (approved["type"], resumed) == ("approved", {"type": "resumed", "after_events": True})
 
     decisions.undo(connection, PROJECT, driver_id, decisions.Undoing(id="3", step="approval", photos=0))
-    assert (inbox.find(connection, status="pending"), load_driver(connection, driver_id).stage) == ([], "approval")
+    assert [row.event for row in inbox.find(connection, status="pending")] == [resumed]
+    assert load_driver(connection, driver_id).stage == "approval"
 
 
 def test_texts_that_wait_stand_last_in_the_order_in_which_they_will_go(connection):

@@ -11,9 +11,11 @@ from firsttrip.desk import corrections, learning, upkeep
 from firsttrip.dialogue.conversation import Conversation
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
+from firsttrip.project.settings import Settings
 from firsttrip.store import inbox
 from firsttrip.store.events import EXPIRY
-from firsttrip.understanding.facts import Question, StepAnswer, Value
+from firsttrip.store.record import Answer, Driver, Verification
+from firsttrip.understanding.facts import Act, Question, StepAnswer, Value
 from firsttrip.understanding.understand import Understander
 from tests.dialogue.conftest import Chat
 
@@ -211,3 +213,44 @@ def test_unanswered_questions_are_kept_and_grouped(courier):
         ("2", ""),
         ("1", ""),
     ]
+
+
+def test_neither_of_two_entries_is_an_unanswered_question(courier):
+    courier.reach("hours")
+    courier.say("do i get a pay stub", facts=[Question(1, "", "faq_when_am_i_paid", other="faq_do_i_keep_my_tips")])
+    assert courier.say("neither") == ["cannot_help", "ask_hours"]
+    with courier.store.reading() as connection:
+        assert "do i get a pay stub" in learning.unanswered_questions(connection)
+
+
+def test_an_approved_cyclist_who_takes_a_car_is_asked_for_its_papers(courier):
+    courier.reach(None, vehicle="bike")
+    courier.change(verifications=[Verification("approval", True, clock.now())])
+    courier.say("", facts=[Value(1, "", "vehicle", "car")])
+    assert courier.say("", facts=[Act(1, "", "greet")])[-1] == "ask_license"
+
+
+def test_thanks_for_an_early_reminder_is_no_unclear_answer(courier):
+    courier.reach(None, insured_until=(date.today() + timedelta(6)).isoformat())
+    assert courier.record.expiry_notice_at < clock.now() + timedelta(3)
+    assert courier.say("", event=EXPIRY) == ["expiring"]
+    assert courier.say("ok thanks") == ["anything_else"]
+
+
+def test_values_out_of_bounds_bring_the_offer_of_a_person(courier):
+    courier.reach("hours")
+    assert courier.say("2", "2") == ["out_of_bounds", "offer_person"]
+
+
+def test_a_renamed_option_keeps_its_answers(courier):
+    courier.reach("license")
+    options = {"auto": ("car",), "bike": ()}
+    courier.edit_flow(lambda steps: (steps | {"vehicle": steps["vehicle"].copy(update={"options": options})}).values())
+    assert courier.values == {"vehicle": "auto"}
+
+
+def test_a_no_that_leads_to_other_steps_ends_nothing():
+    owns = {"id": "owns", "kind": "requirement", "name": "own car"}
+    settings = Settings(steps=[owns, {"id": "rent", "kind": "task", "name": "rental", "when": {"owns": False}}])
+    driver = Driver("1", clock.now(), answers=[Answer("owns", "no", clock.now())])
+    assert (driver.is_settled(settings.steps[0]), driver.next_step(settings.steps, settings.steps).id) == (True, "rent")

@@ -54,3 +54,8 @@ def test_the_command_names_twin_entries_and_draws_the_flow(folder, firsttrip):
         True,
     )
     assert 'step_vehicle -. "bike" .-> step_photo_id' in process.stdout
+
+
+def test_one_mistake_brings_no_others(folder):
+    edit(folder / "settings.yml", "kind: choice", "kind: chioce")
+    assert len(check(folder).mistakes) == 1

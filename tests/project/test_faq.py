@@ -32,3 +32,9 @@ def test_rows_of_one_question_differ_by_city_or_value(write):
 def test_a_bad_row_is_named(write, row, message):
     with pytest.raises(InputError, match=f"line 2.*{message}"):
         read_faq(write(f"question,answer,when\n{row}\n"))
+
+
+def test_articles_may_share_a_title_and_hold_styles_and_mail_links(write):
+    first = "<style>p{color:red}</style><a href='mailto:pay@example.com'><b>Write</b></a>"
+    table = write(f"title,body\nOverview,{first}\nOverview,Second.\n")
+    assert answers(table) == [({}, "Write (pay@example.com)"), ({}, "Second.")]
