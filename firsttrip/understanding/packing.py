@@ -24,7 +24,7 @@ TAGS = ("none", "question starts", "question", "city", "date", "age", "text")
 PARTS = {"open": ANSWERS + MARKS, "step": ANSWERS + MARKS, "act": ACTS, "tag": TAGS}
 LABELS = tuple(f"{part}/{name}" for part, names in PARTS.items() for name in names)
 
-_WORD = re.compile(r"\d+(?:[.:/-]\d+)+|[^\W_]+(?:['’][^\W_]+)*|([?,.*!\n])\1*|[^\w\s]")
+_WORD = re.compile(r"https?://\S+|\d+(?:[.:/-]\d+)+|[^\W_]+(?:['’][^\W_]+)*|([?,.*!\n])\1*|[^\w\s]")
 _SAYS_NOTHING = re.compile(r"\b(?:have|has|you|your|a|an|the|are|do|did|its|to|this|our|us|yet|of|been|at least)\b ?")
 _OWN_QUESTIONS = {CITY: "which city will you work in", PHOTO: "which document is in that photo"}
 _LONGEST_WORD, _LONGEST_QUESTION, _LONGEST_STEP = 8, 24, 9  # tokens
@@ -68,6 +68,8 @@ def split_words(text: str, today: date) -> list[Word]:
     for found in _WORD.finditer(text):
         if found[1]:
             read = found[1].replace("\n", ".").replace("!", ".")
+        elif "://" in found[0]:
+            read = "link"  # its letters would pass for a name or a policy number
         elif unicodedata.category(found[0][0]) == "So":
             read = plain(unicodedata.name(found[0][0], "")).removesuffix(" sign")
         else:

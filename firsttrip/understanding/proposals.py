@@ -69,10 +69,12 @@ def in_passes(found: Sequence[Proposal]) -> list[list[Proposal]]:
 def _options(text: str, step: Step, view: StepInView, is_open: bool) -> Iterator[tuple[str, str, bool]]:
     """Each with a word for how like the message it is. The sentence encoder knows more brands than the reader."""
     words = plain(text).split()[:_MOST_WORDS]
-    phrases = np.array([embed(phrase) for phrase in {text, *(word for word in words if len(word) > 2)}])
     names = {key: (key.replace("_", " "), *others) for key, others in step.options.items()}
-    likeness = {key: max(float((phrases @ embed(name)).max()) for name in names[key]) for key in names}
     named = [key for key in names if mentions.is_in(text, names[key])]
+    # A word that names one option says nothing for the others, however alike they are.
+    rest = [word for word in words if not any(mentions.is_in(word, names[key]) for key in named)]
+    phrases = np.array([embed(phrase) for phrase in {" ".join(rest), *(word for word in rest if len(word) > 2)}])
+    likeness = {key: max(float((phrases @ embed(name)).max()) for name in names[key]) for key in names}
     as_asked = sorted(names, key=lambda key: mentions.first_place(view.question, names[key]) or 0)
     places = [_PLACES[word] for word in words if is_open and _PLACES.get(word, len(names)) < len(names)]
     ranked = sorted(names, key=lambda key: (key not in named, -likeness[key]))[:_IN_ONE_PASS]

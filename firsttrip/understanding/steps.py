@@ -41,6 +41,8 @@ class StepReader:
             is_open = step.id == context.open
             if not is_open and plain(said) in rules.KEYWORDS:  # a bare yes is about no step but the one asked about
                 continue
+            if odds["skip"] > 0.5 and len(said.split()) <= _FEW_WORDS + 1:  # nor does a bare skip say where one stands
+                continue
             if is_consent:
                 odds = {"yes": float(step.kind == "consent"), "no": 0.0, "unclear": 0.0}
             elif is_open and not spoken_of and said:

@@ -12,7 +12,8 @@ from firsttrip.understanding.proposals import Proposal
 from firsttrip.understanding.reader import Odds, Reader, Scores
 from firsttrip.yesno import rules
 
-_SURE, _SURE_UNASKED, _RIVAL, _WORTH_ASKING = 0.6, 0.75, 0.5, 0.5
+_SURE_IF_ANSWERED, _SURE, _SURE_UNASKED = 0.45, 0.6, 0.75
+_ANSWERED, _LEAD, _WORTH_ASKING = 0.9, 0.35, 0.5
 
 
 def read(
@@ -31,15 +32,22 @@ def read(
     for step in dict.fromkeys(each.step for each in found):
         best, *others = sorted((each for each in found if each.step == step), key=lambda each: -weighed[each]["yes"])
         odds = weighed[best]["yes"]
-        has_rival = any(weighed[other]["yes"] >= _RIVAL and odds - weighed[other]["yes"] < 0.3 for other in others)
+        has_rival = any(odds - weighed[other]["yes"] < _LEAD for other in others if other.readings != best.readings)
         # One date or number is seldom two steps' value.
         is_anothers = any(weighed[each]["yes"] > odds for each in found if each.has_the_words_of(best))
         if is_anothers:
             continue
-        if odds >= (_SURE if step.id == context.open else _SURE_UNASKED) and scores.whole and not has_rival:
+        if odds >= _needed(step, scores, context) and scores.whole and not has_rival:
             yield _value(best, odds, text, context)
         elif max(1 - weighed[each]["none"] for each in (best, *others)) >= _WORTH_ASKING:
             yield Value(odds, text, step.id, None)
+
+
+def _needed(step: Step, scores: Scores, context: Context) -> float:
+    """Less, when the reading of the whole message agrees that the open question got its answer."""
+    if step.id != context.open:
+        return _SURE_UNASKED
+    return _SURE_IF_ANSWERED if scores.steps[step.id]["yes"] >= _ANSWERED else _SURE
 
 
 def _value(proposal: Proposal, confidence: float, text: str, context: Context) -> Value:

@@ -205,3 +205,10 @@ def test_a_repeated_offer_is_still_the_open_question(chat):
     chat.reach("license")
     chat.say("", facts=[Act(1, "", "maybe_opt_out")])
     assert chat.say("", facts=[Act(1, "", "repeat")]) == ["confirm_opt_out"]
+
+
+@pytest.mark.parametrize("text", ["skip", "skip it", "Thank you https://t.co/LbuWAFUZSm"])
+def test_neither_a_bare_skip_nor_a_link_says_where_a_step_stands(chat, text):
+    chat.reach("insurance")
+    chat.say(text)
+    assert chat.answers.get("insurance") is None

@@ -10,7 +10,7 @@ from firsttrip.files.tables import read_table
 from firsttrip.sms import keywords
 from firsttrip.text.plain import plain
 from firsttrip.training.intents import fit, read_examples
-from firsttrip.training.turns import LabelledTurn, read_flows
+from firsttrip.training.turns import TURNS, LabelledTurn, read_flows, read_turns
 from firsttrip.understanding import facts
 from firsttrip.understanding.classifier import IntentClassifier
 from firsttrip.understanding.context import StepInView
@@ -97,6 +97,7 @@ def test_the_opt_out_figures_hold(understander):
         return {"opt_out"} if keywords.stops(text) else {fact.name for fact in found if isinstance(fact, facts.Act)}
 
     found, trained = {"true": [], "false": []}, set(map(plain, read_examples(paths.DATA)[0]))
+    trained |= {plain(turn.text) for file in (TURNS / "train").glob("*.tsv") for turn in read_turns(file)}
     for row in read_table(paths.DATA / "intents" / "opt_out_test.tsv", ["text", "opt_out"]):
         if plain(row["text"]) not in trained:
             found[row["opt_out"].lower()].append(acts(row["text"]))
