@@ -8,10 +8,10 @@ from firsttrip.understanding.context import Context
 from firsttrip.understanding.faq_index import FaqIndex, Match
 from firsttrip.understanding.reader import Reader
 
-FITS, MAY_FIT = 0.68, 0.25
+FITS, MAY_FIT = 0.7, 0.25
 
 _UNLIKE = 0.15  # no entry that is less alike is worth reading
-_OF_READING, _OF_LIKENESS, _BIAS = 0.81, 3.82, -0.66  # a logistic regression's, fitted on the dev help centres
+_OF_READING, _OF_LIKENESS, _BIAS = 0.69, 3.95, -1.07  # a logistic regression's, fitted on the dev help centres
 
 
 def ranked(index: FaqIndex, reader: Reader, question: str, today: date) -> list[Match]:
