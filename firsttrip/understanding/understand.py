@@ -34,6 +34,7 @@ _COMMAND = re.compile(r"\s*/\w+\s*(?:[{@].*)?", re.DOTALL)
 _TWO_QUESTIONS = re.compile(r"[?.]|\b(?:and|also|plus|n)\b", re.IGNORECASE)
 _BETWEEN_CLAUSES = re.compile(r"[.,;!?\n]|\b(?:and|but|also)\b", re.IGNORECASE)
 _NOT_PROSE = re.compile(r"[{}<>_=\\|]")  # code and markup, which the reader never learnt from
+_OPENS_AS_A_QUESTION = re.compile(r"(?:who|wh?at|where|why|how|which)s? (?!an? |i )\w+ \w+")
 _TO_COME = re.compile(r"\b(?:heres?|next|coming|sending|send|about to|gonna|now)\b")
 
 
@@ -85,8 +86,8 @@ class Understander:
         found += self._asked(text, scores, replace(context, city=city))
         is_common = guess.intent.startswith("faq_") and min(guess.confidence, guess.likeness) >= _LIKE_AN_EXAMPLE
         is_common = is_common and self._project.has_answer(guess.intent)
-        # A project's own examples count, though the reader saw no question.
-        if not found and not acts and is_common:
+        # A project's own examples count, and so does a question word, though the reader saw no question.
+        if not found and not acts and (is_common or _OPENS_AS_A_QUESTION.match(plain(text))):
             found.append(self._questions.read(text, text, [], False, context))
         elif not found and {act.name for act in acts} <= _MAY_IMPLY_A_QUESTION and len(text.split()) > 2:
             found += filter(None, [self._questions.implied(text, context)])

@@ -259,3 +259,10 @@ def test_markup_stays_text_on_both_pages(chat, desk, deployment):
     for page in (chat.page, desk):
         expect(page.locator(".bubble", has_text="bold")).to_have_text(MARKUP)
         assert (page.locator("b, main img").count(), page.evaluate("window.ran")) == (0, None)
+
+
+def test_questions_without_an_answer_are_counted_on_the_desk(chat, desk):
+    chat.say("hi", "austin", "is there a dental plan?", "do you have a dental plan?")
+    desk.get_by_role("link", name="Questions").click()
+    expect(desk.locator("tr", has_text="dental plan")).to_contain_text("2")
+    check(desk)

@@ -108,7 +108,7 @@ def test_import_export_and_forget(deployment, phone, firsttrip, write, tmp_path)
         results = [json.loads(line)["result"] for line in process.stdout.splitlines()]
         assert (process.returncode, results) == (1, [expected, "refused", "already enrolled"])
     phone.read()
-    phone.say("=quokka()")
+    phone.say("=wombat()")
     phone.send("STOP")
     assert phone.gets_nothing_more()
 
@@ -116,9 +116,9 @@ def test_import_export_and_forget(deployment, phone, firsttrip, write, tmp_path)
     dialogue = next(dialogue for dialogue in log.read(tmp_path / "log.csv") if dialogue.id == phone.id)
     assert [turn.speaker for turn in dialogue.turns] == ["agent", "driver", "agent", "driver"]
     with (tmp_path / "log.csv").open() as exported:
-        assert "'=quokka()" in [row["text"] for row in csv.DictReader(exported)]
+        assert "'=wombat()" in [row["text"] for row in csv.DictReader(exported)]
 
-    traces = [phone.id.encode(), phone.number.encode(), b"quokka"]
+    traces = [phone.id.encode(), phone.number.encode(), b"wombat"]
     assert run("forget", phone.number).returncode == 0
     stored = b"".join(file.read_bytes() for file in deployment.home.rglob("*") if file.is_file())
     assert [trace for trace in traces if trace in stored] == []
