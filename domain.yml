@@ -67,27 +67,50 @@ intents:
 responses:
   # The conversation
   utter_welcome:
-    - text: "This is the automated assistant for new {company} drivers. I will take you through sign-up, and you can ask me questions along the way."
+    - text: "I'm the automated assistant for new {company} drivers. I'll take you through sign-up, and you can ask me questions as we go."
+      metadata: {news: neutral}
   utter_welcome_back:
     - text: "Your progress is saved."
+      metadata: {news: neutral}
   utter_noted_yes:
-    - text: "I noted that as a yes."
+    - text: "Got it, I have that as a yes."
       metadata: {news: good}
   utter_noted_no:
-    - text: "I noted that as a no."
+    - text: "OK, I have that as a no."
       metadata: {news: neutral}
   utter_noted_done:
-    - text: "I noted your {step} as done."
+    - text: "Got it, I marked your {step} done."
       metadata: {news: good}
   utter_noted_not_done:
-    - text: "I noted your {step} as not done yet."
+    - text: "OK, I marked your {step} not done yet."
       metadata: {news: neutral}
   utter_noted_met:
-    - text: "I noted a yes for {step}."
+    - text: "Got it, that's a yes for {step}."
       metadata: {news: good}
   utter_noted_not_met:
-    - text: "I noted a no for {step}."
+    - text: "OK, that's a no for {step}."
       metadata: {news: neutral}
+  # Several facts get one acknowledgement. {facts} is a list of the utter_fact_ responses.
+  utter_noted_several:
+    - text: "Got it, I've noted: {facts}."
+      metadata: {news: neutral}
+  utter_on_record:  # after a correction by staff
+    - text: "It now reads: {facts}."
+      metadata: {news: neutral}
+  utter_fact_city:
+    - text: "driving in {city}"
+  utter_fact_value:
+    - text: "{value} as your {step}"
+  utter_fact_consent:
+    - text: "consent given"
+  utter_fact_met:
+    - text: "yes to {step}"
+  utter_fact_not_met:
+    - text: "no to {step}"
+  utter_fact_done:
+    - text: "{step} done"
+  utter_fact_not_done:
+    - text: "{step} not done yet"
   utter_skipped:
     - text: "We can come back to your {step} later."
       metadata: {news: neutral}
@@ -95,30 +118,33 @@ responses:
     - text: "I want to be sure about your {steps}."
       metadata: {news: neutral}
   utter_unsure_which:
-    - text: "I'm not sure whether you mean your {steps}."
+    - text: "I'm not sure if you mean your {steps}."
       metadata: {news: neutral}
   utter_disputed:
-    - text: "That changes what our team has on file for your {step}, so I have asked them to look at it."
+    - text: "That changes what we have on file for your {step}, so I've asked our team to take a look."
       metadata: {news: bad}
   utter_reminder_set:
-    - text: "I will remind you on {day}."
+    - text: "I'll remind you on {day}."
       metadata: {news: neutral}
   utter_gave_up:
-    - text: "I will send no more reminders. Your progress is saved if you change your mind."
+    - text: "I won't send any more reminders. Your progress is saved if you change your mind."
       metadata: {news: bad}
   utter_no_answer:
-    - text: "I have no answer to your other question, but you can ask for a person."
+    - text: "I don't have an answer to your other question, but you can ask for a person."
       metadata: {news: bad}
   utter_reopen:
     - text: "Let's go over that one again."
+      metadata: {news: neutral}
   utter_clarify:
-    - text: "I need a yes or a no for this one."
+    - text: "I need a yes or no on this one."
+      metadata: {news: neutral}
   utter_offer_person:
     - text: "Would you like a person on our team to help?"
   utter_person_requested:
-    - text: "I have flagged this conversation for a person on our team. You can also reach them at {support_url}, or text me to go on with sign-up."
+    - text: "I've flagged this for a person on our team. You can also reach them at {support_url}, or text me to keep going."
+      metadata: {news: neutral}
   utter_person_flagged:
-    - text: "I have flagged this for a person on our team, and we can go on meanwhile."
+    - text: "I've flagged this for a person on our team. We can keep going in the meantime."
       metadata: {news: neutral}
   utter_cannot_help:
     - text: "I can't help with that. You can ask me about signing up to drive, or ask for a person."
@@ -127,22 +153,26 @@ responses:
     - text: "Sorry, something went wrong on our side. Try that again later."
       metadata: {news: bad}
   utter_cannot_read:
-    - text: "I found no words in that message that I can read."
+    - text: "I couldn't read any words in that message."
       metadata: {news: bad}
   utter_too_long:
-    - text: "That message is too long for me to read. Send a shorter one."
+    - text: "That message is too long for me to read. Try a shorter one."
       metadata: {news: bad}
   utter_english_only:
     - text: "I can only read English. You can ask for a person at any time."
       metadata: {news: bad}
   utter_complaint:
     - text: "You can ask for a person on our team at any time."
+      metadata: {news: neutral}
   utter_help:
-    - text: "Answer in your own words, or ask me about any step. You can also ask what is left, or ask for a person."
+    - text: "Answer in your own words, or ask me about any step. You can also ask what's left, or ask for a person."
+      metadata: {news: neutral}
   utter_goodbye:
-    - text: "Your progress is saved. Text me whenever you want to go on."
+    - text: "Your progress is saved. Text me whenever you want to keep going."
+      metadata: {news: neutral}
   utter_anything_else:
     - text: "Text me if you have a question or an update."
+      metadata: {news: neutral}
   utter_yes:
     - text: "Yes."
   utter_no:
@@ -152,30 +182,31 @@ responses:
   utter_status_verified:
     - text: "Our team has verified your {steps}."
   utter_status_reported:
-    - text: "You told me these are done: {steps}."
+    - text: "You've told me these are done: {steps}."
       metadata: {news: neutral}
   utter_status_rejected:
-    - text: "Our team did not accept your {step}. The reason given is: {reason}"
+    - text: "Our team couldn't accept your {step}. Here's why: {reason}"
       metadata: {news: bad}
   utter_status_left:
-    - text: "These are still to do: {steps}."
+    - text: "Here's what's left: {steps}."
       metadata: {news: neutral}
   utter_status_not_approved:
-    - text: "You are not approved to drive yet."
+    - text: "You're not approved to drive yet."
       metadata: {news: bad}
   utter_pause:
-    - text: "Text me when you have done one."
+    - text: "Text me when you have an update."
+      metadata: {news: neutral}
   utter_blocked:
-    - text: "I can't go on with your sign-up for now. Text me if that changes or if I misread you."
+    - text: "I can't continue your sign-up for now. Text me if that changes, or if I misread you."
       metadata: {news: bad}
   utter_waiting_for_approval:
-    - text: "By your answers, every step is done. Your application is now waiting for approval from our team."
+    - text: "By your answers, every step is done. Next is our team's approval."
       metadata: {news: neutral}
   utter_approved:
-    - text: "You are approved to drive with {company}."
+    - text: "You're approved to drive with {company}."
       metadata: {news: good}
   utter_not_approved:
-    - text: "Our team did not approve your application. You can reach them at {support_url}."
+    - text: "Our team didn't approve your application. You can reach them at {support_url}."
       metadata: {news: bad}
   utter_all_done:
     - text: "That completes your sign-up with {company}."
@@ -192,7 +223,7 @@ responses:
     - text: "Please don't text card, bank or social security numbers. I hid that one, and did not keep it."
       metadata: {reword: false}
   utter_disclose_again:
-    - text: "An earlier text did not reach you, so here it is again."
+    - text: "An earlier text didn't reach you, so here it is again."
       metadata: {reword: false}
   utter_opted_out:
     - text: "You will get no more texts from {company}. Text START to our number to get them again."
@@ -210,39 +241,39 @@ responses:
     - text: "Continue on the web at {link} and keep that link to yourself. It works for a short time only."
       metadata: {reword: false}
   utter_no_web_link:
-    - text: "I have no link for that here. You can go on in this conversation."
+    - text: "I don't have a link for that, but we can keep going here."
       metadata: {news: neutral}
   utter_corrected:
-    - text: "Our team has corrected how I read your answer about your {step}."
+    - text: "Our team corrected how I read your answer about your {step}."
       metadata: {news: neutral}
   utter_undone:
-    - text: "Our team has taken back its last decision on your {step}. Please disregard that message."
+    - text: "Our team took back its last decision on your {step}, so you can ignore that message."
       metadata: {news: neutral}
   utter_nudge:
-    - text: "This is a reminder from {company} about your driver sign-up."
+    - text: "Here's a reminder from {company} about your driver sign-up."
       metadata: {news: neutral}
   utter_background_check_cleared:
     - text: "Your background check has cleared."
       metadata: {news: good}
   utter_background_check_failed:
-    - text: "Your background check did not clear. You can reach our team about it at {support_url}."
+    - text: "Your background check didn't clear. You can reach our team about it at {support_url}."
       metadata: {news: bad}
   utter_first_trip_done:
-    - text: "You have completed your first trip with {company}."
+    - text: "You've completed your first trip with {company}."
       metadata: {news: good}
   utter_photo_filed:
-    - text: "I filed that as your {step}, for our team to review."
+    - text: "I've filed that as your {step} for our team to review."
       metadata: {news: good}
   utter_which_photo:
     - text: "Which document is in that photo: your {steps}?"
   utter_photo_unfiled:
-    - text: "I kept that photo, but did not file it under any step."
+    - text: "I've kept that photo, but haven't filed it under any step."
       metadata: {news: neutral}
   utter_may_send_photo:
     - text: "Yes, you can send a photo right here."
       metadata: {news: neutral}
   utter_send_photo:
-    - text: "Send the photo of your {step} when you are ready."
+    - text: "Send the photo of your {step} when you're ready."
       metadata: {news: neutral}
   utter_need_photo:
     - text: "I can't use that kind of file. Send a photo or a PDF."
@@ -252,7 +283,7 @@ responses:
 
   # Choices and values
   utter_noted_value:
-    - text: "I noted your {step} as {value}."
+    - text: "Got it, I have your {step} as {value}."
       metadata: {news: good}
   utter_left_out:
     - text: "We can do without your {step}."
@@ -261,16 +292,16 @@ responses:
     - text: "I need just one of these: {value}."
       metadata: {news: neutral}
   utter_clarify_value:
-    - text: "I could not make that out. Send it on its own."
+    - text: "I couldn't make that out. Try sending it on its own."
       metadata: {news: neutral}
   utter_clarify_date:
-    - text: "I need the month, the day and the year."
+    - text: "I need the month, day and year."
       metadata: {news: neutral}
   utter_which_date:
     - text: "That could be {value}. Spell out the month."
       metadata: {news: neutral}
   utter_out_of_bounds:
-    - text: "Your {step} must be {value}, so I did not record that."
+    - text: "Your {step} must be {value}, so I didn't record that."
       metadata: {news: bad}
   utter_value_corrected:
     - text: "Our team has changed your {step}."
@@ -292,13 +323,14 @@ responses:
   utter_ask_city:
     - text: "Which city will you drive in: {city_choices}?"
   utter_noted_city:
-    - text: "I noted your city as {city}."
+    - text: "Got it, I have you in {city}."
       metadata: {news: good}
   utter_unknown_city:
-    - text: "{company} operates only in {cities}."
+    - text: "{company} only operates in {cities}."
       metadata: {news: bad}
   utter_depends_on_city:
     - text: "That depends on your city."
+      metadata: {news: neutral}
 
   # Steps: the question, and the help that follows a no
   utter_ask_age:
@@ -309,7 +341,7 @@ responses:
   utter_ask_experience:
     - text: "Have you had a US driver's license for at least 1 year?"
   utter_help_experience:
-    - text: "You need to have held a US driver's license for at least 1 year."
+    - text: "You need to have had a US driver's license for at least 1 year."
       metadata: {news: bad}
   utter_disclosure:
     - text: "Background check disclosure: {company} may obtain a consumer report about you from a consumer reporting agency to decide whether you can drive with us. The report may include your driving record and criminal history."
@@ -318,38 +350,38 @@ responses:
     - text: "Do you authorize this background check? Reply I AGREE to authorize it, or NO to decline."
       metadata: {reword: false}
   utter_clarify_consent:
-    - text: "I can record consent only from an explicit statement, such as I AGREE."
+    - text: "I can only record consent from an explicit statement, such as I AGREE."
       metadata: {reword: false}
   utter_noted_consent:
-    - text: "I recorded your consent to the background check."
+    - text: "Got it, I've recorded your consent."
       metadata: {news: good}
   utter_help_consent:
-    - text: "I recorded that you do not consent to a background check. You cannot be approved without one, and you can change your mind at any time."
+    - text: "I've recorded that you don't consent to a background check. You can't be approved without one, and you can change your mind at any time."
       metadata: {news: bad}
   utter_ask_license:
     - text: "Have you uploaded your driver's license?"
   utter_help_license:
-    - text: "Upload a photo of your license at {upload_url}. Make sure all four corners are visible."
+    - text: "Upload a photo of your license at {upload_url} with all four corners showing."
   utter_ask_registration:
     - text: "Have you uploaded your vehicle registration?"
   utter_help_registration:
-    - text: "Upload a photo of your current registration at {upload_url}. Check that the plate and expiry date are readable."
+    - text: "Upload your current registration at {upload_url} with the plate and expiry date readable."
   utter_ask_insurance:
     - text: "Have you uploaded your proof of insurance?"
   utter_help_insurance:
-    - text: "Upload your insurance card at {upload_url}. Check that it shows your name and the car you will drive."
+    - text: "Upload your insurance card at {upload_url}. It needs to show your name and the car you'll drive."
   utter_ask_inspection:
     - text: "Has your car passed its inspection?"
   utter_help_inspection:
-    - text: "Take your car to one of the sites at {inspection_url}. The inspection costs {inspection_fee}."
+    - text: "Take your car to one of the sites at {inspection_url}. It costs {inspection_fee}."
   utter_ask_profile_photo:
     - text: "Have you uploaded a profile photo?"
   utter_help_profile_photo:
-    - text: "Upload a clear photo of your face at {upload_url}. Leave off hats and sunglasses."
+    - text: "Upload a clear photo of your face at {upload_url} with no hat or sunglasses."
   utter_ask_city_test:
     - text: "Have you passed the city test?"
   utter_help_city_test:
-    - text: "Take the city test online at {test_url}. It has 20 questions, and you can retake it for free."
+    - text: "Take the city test at {test_url}. It's 20 questions, and retakes are free."
   utter_ask_first_trip:
     - text: "Have you completed your first trip?"
   utter_help_first_trip:

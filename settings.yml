@@ -1,8 +1,8 @@
 # What the assistant asks, and the facts that its wording in domain.yml uses. Juniper Rides is made up.
 
 social:
-  politeness: 0.8
-  positivity: 0.15
+  politeness: 0.75
+  positivity: 0.25
 
 sms:
   per_second: 1  # segments: about 1 from a long code, 3 toll-free, 10 to 100 from a short code

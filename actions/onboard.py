@@ -9,6 +9,7 @@ from rasa_sdk import Action, Tracker
 from rasa_sdk.events import FollowupAction
 from rasa_sdk.executor import CollectingDispatcher
 
+from firsttrip.dialogue import composing
 from firsttrip.dialogue.conversation import Conversation
 from firsttrip.experiments.assignment import register
 from firsttrip.project.project import Project
@@ -33,16 +34,15 @@ class ActionOnboard(Action):
         if os.environ.get("FIRSTTRIP_EXPLAIN"):
             for fact in message.facts:
                 dispatcher.utter_message(text=facts.describe(fact), place={"opens": False})
-        replies = outcome.replies
-        for reply in replies:
-            place = {"opens": reply is replies[0], "closes": reply is replies[-1], "sombre": outcome.sombre}
-            place["asks"] = outcome.open_question is not None
-            extras: dict[str, Any] = {"lead": reply.lead, "place": place, "open_question": outcome.question}
+        for part in composing.parts(self._project, outcome):
+            reply = part.reply
+            extras: dict[str, Any] = {"lead": reply.lead, "place": part.place, "open_question": outcome.question}
             if reply.response in self._project.inherited:  # Rasa's domain lacks it
                 dispatcher.utter_message(text=self._project.responses.text(reply.response, reply.values), **extras)
             else:
                 if self._project.is_from_table(reply.response):  # nor has it this, but it may be reworded
-                    extras["approved"] = fill(self._project.responses.choose(reply.response)[0], reply.values)
+                    variation = self._project.responses.choose(reply.response)[0]
+                    extras |= {"approved": fill(variation, reply.values), "filled_from": variation["text"]}
                 levels = outcome.levels or {"reword": False}
                 dispatcher.utter_message(response=reply.response, **reply.values | levels | extras)
         # For an intent that no rule names, Rasa would otherwise fall back to this action again and again.

@@ -13,7 +13,10 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from firsttrip.files.tables import read_table
+from firsttrip.project.faq import read_faq
 from firsttrip.project.project import Project
+from firsttrip.project.responses import Responses
 from firsttrip.social import ReplyGenerator
 from firsttrip.social.tagging import tokenise
 from firsttrip.training import loop, wordings
@@ -21,8 +24,11 @@ from firsttrip.training.intents import fit, read_examples
 from firsttrip.training.network import Network
 from firsttrip.training.pairs import LABELS, held_out
 from firsttrip.training.paper_model import PaperModel
+from firsttrip.training.proposal_data import help_centres
 from firsttrip.training.transformer import INPUTS, Transformer
-from firsttrip.training.turns import SHIPPED_FLOW, TURNS, read_flows, read_turns
+from firsttrip.training.turns import SHIPPED_FLOW, TURNS, WRITTEN_ON, read_flows, read_turns
+from firsttrip.understanding.classifier import embed, text_features
+from firsttrip.understanding.context import Context
 from firsttrip.understanding.understand import Understander
 from firsttrip.yesno import AnswerInterpreter
 
@@ -67,18 +73,43 @@ def understanding() -> None:
         )
 
 
+def faq() -> None:
+    """The made-up help centres as one table, with some entries twice. Each side embeds the question anew."""
+    project, tables = Project.load(), help_centres("dev") + help_centres("train")
+    classifier, context = fit(*read_examples(project.folder / "data")), Context(WRITTEN_ON)
+    entries = [entry for table, _ in tables for entry in read_faq(table).values()]
+
+    def asking(count: int) -> Callable[[str], object]:
+        table = {f"faq_{at}": replace(entries[at % len(entries)], id=f"faq_{at}") for at in range(count)}
+        responses = Responses.load(project.folder / "domain.yml")
+        responses.variations.update({f"utter_{name}": [entry.answers[0].variation] for name, entry in table.items()})
+        understander = Understander(Project.assemble(project.folder, project.settings, responses, table), classifier)
+
+        def ask(text: str) -> object:
+            embed.cache_clear()
+            text_features.cache_clear()
+            return understander.understand(text, context)
+
+        return ask
+
+    questions = [row["message"] for row in read_table(tables[0][1], ["message"])]
+    compare("One question with 1,000 entries, against 40", asking(1000), asking(40), questions)
+
+
 def generator() -> None:
     """The paper's model is untrained, which does not change its time: it always decodes 30 tokens."""
     ours, plain = ReplyGenerator(), PaperModel.new([[str(word) for word in range(5000)]], is_social=False)
-    compare(
-        "One uncached reply, against a greedy decode of the paper's Lexical model",
-        lambda item: ours.reply(" ".join(item.sentences), 0.9, 0.4, item.message),
-        lambda item: plain.generate([tokenise(item.message)], np.zeros((1, 2))),
-        wordings.written("dev.jsonl"),
-    )
+    for kind in ("uncached", "cached"):
+        compare(
+            f"One {kind} reply, against a greedy decode of the paper's Lexical model",
+            lambda item: ours.reply(item.content, 0.9, 0.4, item.message),
+            lambda item: plain.generate([tokenise(item.message)], np.zeros((1, 2))),
+            wordings.written("dev.jsonl")[:100],
+        )
 
 
 if __name__ == "__main__":
     interpreter()
     understanding()
+    faq()
     generator()

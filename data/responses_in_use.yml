@@ -85,6 +85,15 @@ stories:
       - action: utter_action_failed
       - action: utter_noted_met
       - action: utter_noted_not_met
+      - action: utter_noted_several
+      - action: utter_on_record
+      - action: utter_fact_city
+      - action: utter_fact_value
+      - action: utter_fact_consent
+      - action: utter_fact_met
+      - action: utter_fact_not_met
+      - action: utter_fact_done
+      - action: utter_fact_not_done
       - action: utter_skipped
       - action: utter_unsure
       - action: utter_unsure_which

@@ -43,6 +43,7 @@ def home(tmp_path_factory, pytestconfig):
         patch.setenv("FIRSTTRIP_HOME", str(folder := tmp_path_factory.mktemp("home")))
         # Rasa's model is trained once for all workers, and again only when the project changes.
         (folder / "rasa-models").symlink_to(pytestconfig.cache.mkdir("rasa-models"))
+        (folder / "wordings").symlink_to(pytestconfig.cache.mkdir("wordings"))
         patch.setenv("RASA_TELEMETRY_ENABLED", "false")
         yield folder
 

@@ -38,6 +38,8 @@ class Deployment(ExitStack):
         self.home.mkdir()
         models.mkdir(parents=True, exist_ok=True)
         (self.home / "rasa-models").symlink_to(models)
+        (wordings := models.with_name("wordings")).mkdir(exist_ok=True)
+        (self.home / "wordings").symlink_to(wordings)
         self.environment = os.environ | self.twilio.environment
         self.environment |= {"FIRSTTRIP_HOME": str(self.home), "FIRSTTRIP_API_TOKEN": API_TOKEN}
         self.environment["FIRSTTRIP_STAFF_TOKEN"] = STAFF_TOKEN

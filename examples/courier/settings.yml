@@ -1,8 +1,8 @@
 # Larkspur Couriers is made up. See docs/configuring.md.
 
 social:
-  politeness: 0.8
-  positivity: 0.15
+  politeness: 0.75
+  positivity: 0.25
 
 sms:
   countries: [US]

@@ -81,9 +81,13 @@ def nlg(
     model: Generator = None,
 ) -> None:
     """Run the NLG server alone: Rasa's protocol at /nlg."""
+    from firsttrip.files.progress import console
+    from firsttrip.nlg import previewed
     from firsttrip.nlg.server import create_app
+    from firsttrip.nlg.worder import Worder
     from firsttrip.project.levels import Levels
     from firsttrip.project.responses import Responses
+    from firsttrip.project.sign_off import FILE, SignOff
     from firsttrip.social import ReplyGenerator
 
     if domain is None:
@@ -100,19 +104,31 @@ def nlg(
     responses = Responses.load(domain, facts)
     for answer in (answer for entry in faq.values() for answer in entry.answers):
         responses.variations.setdefault(answer.response, [answer.variation])
-    app = create_app(responses, levels, ReplyGenerator(model))
+    sign_off = SignOff.load(domain.parent)
+    for problem in sign_off.problems(responses):
+        console.print(f"Ignoring a pin. {domain.parent / FILE}: {problem}.")
+    generator = ReplyGenerator(model, cache=paths.home() / "wordings")
+    worder = Worder(generator, sign_off=sign_off, limits=previewed.limits(domain.parent, sign_off))
+    app = create_app(responses, levels, worder)
     app.run(host, port, access_log=False, motd=False)
 
 
 def preview(
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path("preview.html"),
     model: Generator = None,
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(help="Other wordings, which are sent only under only_previewed.")] = 0,
 ) -> None:
-    """Write a page of every response at every level, with its scores, for sign-off."""
-    from firsttrip.nlg.preview import render
+    """Write a page of every wording that can be sent, with sample conversations, for sign-off."""
+    from firsttrip.nlg import preview_page, previewed
+    from firsttrip.nlg.preview import list_wordings
     from firsttrip.project.project import Project
+    from firsttrip.project.sign_off import SignOff
     from firsttrip.social import ReplyGenerator
 
-    output.write_text(render(Project.load(), ReplyGenerator(model), seed), encoding="utf-8")
+    project, generator = Project.load(), ReplyGenerator(model, cache=paths.home() / "wordings")
+    sign_off = SignOff.load(project.folder)
+    listed = list_wordings(project, generator, sign_off, seed)
+    output.write_text(preview_page.render(listed), encoding="utf-8")
     print(output)
+    if sign_off.only_previewed:
+        print(previewed.save(project.folder, listed.by_brief))

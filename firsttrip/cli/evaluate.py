@@ -109,12 +109,28 @@ def generator(
     judge: Annotated[Path | None, typer.Option(help="The folder that `firsttrip train judge` wrote.")] = None,
     split: Split = Split.test,
     replies: Annotated[Path | None, typer.Option(help="A JSON Lines file to write every reply to.")] = None,
+    drivers: Annotated[
+        int, typer.Option(min=0, help="In place of the contents, onboard this many simulated drivers through `serve`.")
+    ] = 0,
 ) -> None:
-    """How far and how separately the two controls move the replies."""
+    """How far the two controls move the replies, or how long and how varied whole conversations are."""
+    from firsttrip.project.project import Project
     from firsttrip.social import ReplyGenerator
-    from firsttrip.studies.generator_figures import run
+    from firsttrip.studies import generator_figures, players
 
-    print_tables(run(ReplyGenerator(model), judge, split.value, replies))
+    if not drivers:
+        print_tables([generator_figures.on_contents(ReplyGenerator(model), judge, split.value, replies)])
+        return
+    with players.Served(Project.load(), model) as player:
+        print_tables([generator_figures.in_conversations(player, drivers, replies)])
+
+
+@app.command()
+def scorer(corpora: PublicCorpora = None) -> None:
+    """What the guard stops, and the scorer's agreement with people's ratings."""
+    from firsttrip.studies.scorer_figures import correlations, guarding
+
+    print_tables([guarding(corpora), *([correlations(corpora)] if corpora else [])])
 
 
 @app.command()

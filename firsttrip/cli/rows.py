@@ -37,11 +37,11 @@ def interpret(
     _print_each(rows, lambda row: interpreter.interpret(row["question"], row["answer"]))
 
 
-def score(file: File) -> None:
+def score(file: File, svm: Annotated[bool, typer.Option("--svm", help="By the paper's SVM.")] = False) -> None:
     """Measure politeness and positivity. Column: text."""
     from firsttrip.social import SocialScorer
 
-    rows, scorer = read_table(file, ["text"]), SocialScorer()
+    rows, scorer = read_table(file, ["text"]), SocialScorer(svm=svm)
     _print_each(rows, lambda row: scorer.score(row["text"]))
 
 

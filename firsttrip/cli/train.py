@@ -62,6 +62,7 @@ def generator(
         list[str] | None,
         typer.Option(help="A file in data/wordings/train to teach the shipped model, in place of a full run."),
     ] = None,
+    epochs: Annotated[int, typer.Option(min=1, help="Over the written rewrites, or over your log.")] = 3,
 ) -> None:
     """The serving generator: from the start, or tuned on your own agents' replies."""
     from firsttrip.files.progress import console
@@ -69,11 +70,13 @@ def generator(
 
     folder = _folder(output, "generator")
     if log:
-        console.print(f"Tuned on {tune(log, folder):,} replies. Read `firsttrip preview --model {folder}` before use.")
+        console.print(
+            f"Tuned on {tune(log, folder, epochs):,} replies. Read `firsttrip preview --model {folder}` before use."
+        )
     elif add:
         top_up(add, folder)
     else:
-        train(corpora, folder)
+        train(corpora, folder, epochs)
     print(folder)
 
 
@@ -84,6 +87,21 @@ def politeness(corpora: Corpora = CORPORA, output: Destination = None) -> None:
     from firsttrip.training.politeness import fit
 
     fit(read(corpora)).save(folder := _folder(output, "politeness"))
+    print(folder)
+
+
+@app.command()
+def scorer(
+    corpora: Corpora = CORPORA,
+    output: Destination = None,
+    encoder: Encoder = None,
+    epochs: Annotated[int, typer.Option(min=1)] = 2,
+    model: Annotated[Path | None, typer.Option(help="A scorer to go on from.")] = None,
+) -> None:
+    """The transformer that scores politeness, and checks meaning for the guard."""
+    from firsttrip.training.scorer import ENCODER, train
+
+    train(corpora, folder := _folder(output, "scorer"), encoder or ENCODER, epochs, model)
     print(folder)
 
 

@@ -16,7 +16,10 @@ def request_for(connection: Connection, project: Project, driver_id: str, note: 
     levels = treatment(driver, project.settings).levels
     last = {message.sender == "driver": message.text for message in history.messages(connection, driver)}
     approved = {"text": as_sentence(note), "metadata": {"reword": levels is not None}}
-    return client.request("staff", approved, {**(levels or {}), "place": {}}, last.get(True, ""), last.get(False, ""))
+    request = client.request(
+        "staff", approved, {**(levels or {}), "place": {}}, last.get(True, ""), last.get(False, "")
+    )
+    return request | {"is_draft": True}
 
 
 def as_sentence(note: str) -> str:

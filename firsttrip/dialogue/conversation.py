@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from firsttrip.clock import now
-from firsttrip.dialogue import requests, standing, values
+from firsttrip.dialogue import composing, requests, standing, values
 from firsttrip.dialogue.changes import Changes
 from firsttrip.dialogue.context import context_of
 from firsttrip.dialogue.respond import respond
@@ -57,25 +57,39 @@ class Conversation:
             unanswered.keep(connection, driver.id, question)
         if changes.was_open == WHICH_QUESTION and turn.has_said("cannot_help") and not message.all(Question):
             unanswered.keep(connection, driver.id, turns.latest(connection, driver.id)[0].text)
-        if turn.is_answered:
-            driver.last_turn_at = turn.time
-        restage(self._project, driver)
-        if turn.replies:
-            assignment.join(driver, self._project.settings.experiment, turn.time)
-        as_shown = (message.event or {}).get("as_shown")  # staff have read the very words
-        offer = turn.wording("offer_person") if driver.open_question == PERSON else None
-        return turns.Outcome(
-            replies=turn.replies,
-            open_question=driver.open_question,
-            question=turn.question_about(turn.open_step) if turn.open_step else offer,
-            sombre=any(self._project.responses.news(reply.response) == "bad" for reply in turn.replies),
-            awaits_driver=standing.awaits_driver(turn) and driver.person_requested_at != turn.time,
-            handed_over=driver.handed_over,
-            readings=_readings(turn, changes),
-            opts_out=changes.opts_out,
-            asks_to_stop=message.has("opt_out"),
-            **vars(_AS_APPROVED if as_shown else assignment.treatment(driver, self._project.settings)),
-        )
+        return _conclude(turn, changes)
+
+
+def play(turn: Turn) -> turns.Outcome:
+    """A turn on a record that is in no store."""
+    respond(turn, changes := update(turn))
+    return _conclude(turn, changes)
+
+
+def _conclude(turn: Turn, changes: Changes) -> turns.Outcome:
+    project, driver, message = turn.project, turn.driver, turn.message
+    if turn.is_answered:
+        driver.last_turn_at = turn.time
+    restage(project, driver)
+    if turn.replies:
+        assignment.join(driver, project.settings.experiment, turn.time)
+    as_shown = (message.event or {}).get("as_shown")  # staff have read the very words
+    offer = turn.wording("offer_person") if driver.open_question == PERSON else None
+    return turns.Outcome(
+        replies=turn.replies,
+        open_question=driver.open_question,
+        question=turn.question_about(turn.open_step) if turn.open_step else offer,
+        sombre="no" in changes.noted.values()
+        or any(project.responses.news(reply.response) == "bad" for reply in turn.replies),
+        awaits_driver=standing.awaits_driver(turn) and driver.person_requested_at != turn.time,
+        handed_over=driver.handed_over,
+        readings=_readings(turn, changes),
+        opts_out=changes.opts_out,
+        asks_to_stop=message.has("opt_out"),
+        mood=composing.mood_of(message),
+        speaks_first=bool(message.event),
+        **vars(_AS_APPROVED if as_shown else assignment.treatment(driver, project.settings)),
+    )
 
 
 def restage(project: Project, driver: Driver) -> None:
@@ -91,7 +105,8 @@ def notice_text(project: Project, driver: Driver, event: dict[str, Any]) -> str:
     """What an event would tell a driver, in the approved words. Nothing is stored."""
     turn = Turn(project, replace(deepcopy(driver), handed_over=False), Message("", event=event), now())
     respond(turn, update(turn))
-    return " ".join(project.responses.text(reply.response, reply.values) for reply in turn.replies)
+    replies = composing.merged(project, turn.replies, speaks_first=True)
+    return " ".join(project.responses.text(reply.response, reply.values) for reply in replies)
 
 
 def _readings(turn: Turn, changes: Changes) -> list[turns.KeptReading]:

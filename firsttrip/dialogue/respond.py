@@ -71,10 +71,13 @@ def _acknowledge(turn: Turn, changes: Changes) -> None:
         turn.say("photo_filed", step=join_words([step.name for step in changes.filed]))
     if changes.photos == "left unfiled":
         turn.say("photo_unfiled")
+    is_all_that_was_noted = [*changes.noted] == [turn.step(changes.asked)] and not (
+        changes.city_noted or changes.valued
+    )
     for step, value in changes.noted.items():
         if step.kind == "consent" and value == "yes":
             turn.say("noted_consent")
-        elif step.kind == "requirement" and [*changes.noted] == [turn.step(changes.asked)]:
+        elif step.kind == "requirement" and is_all_that_was_noted:
             turn.say(f"noted_{value}")
     left_out = [step for step in (*changes.noted, *changes.skipped) if step.optional and not turn.driver.is_done(step)]
     if names := [step.name for step in left_out if step.kind != "requirement"]:

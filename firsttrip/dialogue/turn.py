@@ -9,6 +9,7 @@ from dateutil import tz
 
 from firsttrip.project import held_values
 from firsttrip.project.project import Project
+from firsttrip.project.responses import may_reword
 from firsttrip.project.steps import Step
 from firsttrip.store.record import Answer, Driver
 from firsttrip.store.turns import Response
@@ -73,7 +74,11 @@ class Turn:
         known |= self.project.settings.facts_in(city or self.driver.city) | arguments
         values = {key: known[key] for key in sorted(self.project.responses.placeholders(response))}
         if not any((reply.response, reply.values) == (response, values) for reply in self.replies):
-            self.replies.append(Response(response, values, self.wording(lead) if lead else None))
+            fact = name.replace("noted_", "fact_", 1)
+            is_listed = fact != name and f"utter_{fact}" in self.project.responses.variations
+            is_free = may_reword(self.project.responses.variations[response][0])  # else it goes word for word
+            as_fact = self.wording(fact, city, **arguments) if is_listed and is_free else None
+            self.replies.append(Response(response, values, self.wording(lead) if lead else None, as_fact))
 
     def has_said(self, name: str) -> bool:
         return any(reply.response == f"utter_{name}" for reply in self.replies)

@@ -8,13 +8,15 @@ from ruamel.yaml import YAML, YAMLError
 from firsttrip.errors import InputError
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, may_be_empty: bool = False) -> dict[str, Any]:
     try:
         content = YAML(typ="safe", pure=True).load(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {str(error).split('To suppress')[0].strip()}") from error
+    if content is None and may_be_empty:
+        return {}
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold keys and values.")
     return content

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from firsttrip.clock import now
+from firsttrip.dialogue import composing
 from firsttrip.experiments.assignment import treatment
 from firsttrip.gateway.backends import RasaTurn
 from firsttrip.gateway.context import Context
@@ -11,6 +12,7 @@ from firsttrip.project.settings import Settings
 from firsttrip.sms import disclosure, keywords, outgoing, parts, robots
 from firsttrip.sms.joining import Said, as_texts
 from firsttrip.sms.quiet_hours import STILL_AWAKE, next_waking_time
+from firsttrip.social.words import opening
 from firsttrip.store import Connection, contacts, experiments, inbox, outbox, seen, subscriptions, turns
 from firsttrip.store.drivers import load_driver
 from firsttrip.store.events import NUDGE
@@ -49,6 +51,7 @@ def stamp(connection: Connection, context: Context, row: Incoming) -> RasaTurn |
         "masked": MASK in text,
         "repeated": bool(earlier) and robots.says_it_again(text, earlier[0]),
         "levels": treatment(driver, settings).levels or {"reword": False},
+        "openings": [opening(each) for each in ours],
     }
     onboarding_only = bool(row.event or row.media or driver.handed_over or metadata["muted"])
     return RasaTurn(
@@ -59,7 +62,7 @@ def stamp(connection: Connection, context: Context, row: Incoming) -> RasaTurn |
 def finish(connection: Connection, context: Context, row: Incoming, turn: RasaTurn, said: list[Said]) -> bool:
     """False when Rasa left out one of the responses that onboarding chose."""
     outcome = next((turn.outcome for turn in turns.latest(connection, row.driver_id, message_id=row.key)), None)
-    if outcome and len(said) < len(outcome.replies):
+    if outcome and len(said) < len(composing.parts(context.project, outcome)):
         return False
     contact = contacts.find(connection, driver_id=row.driver_id)
     opts_out = bool(outcome and outcome.opts_out)

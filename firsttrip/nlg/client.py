@@ -1,12 +1,14 @@
 """Ask the NLG server for a wording, with a trimmed request, and trust nothing in its answer."""
 
 import asyncio
+from collections.abc import Collection
 from typing import Any
 
 import aiohttp
 
 from firsttrip.project.responses import Variation, may_reword
 from firsttrip.social import guard
+from firsttrip.social.legacy import guard as legacy_guard
 from firsttrip.text.segments import LONGEST_MESSAGE
 
 _TIMEOUT = aiohttp.ClientTimeout(2.0)
@@ -14,6 +16,10 @@ _TIMEOUT = aiohttp.ClientTimeout(2.0)
 
 class NotWorded(Exception):
     """The approved text has to go out. The argument is the cause, and holds nobody's words."""
+
+
+class Refused(NotWorded):
+    """The server is up, and its wording failed the guard."""
 
 
 def request(
@@ -29,16 +35,25 @@ def request(
     }
 
 
-async def word(url: str, body: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The text, and how it was worded."""
-    content = body["approved"]["text"]
+async def word(url: str, body: dict[str, Any], pins: Collection[str] = ()) -> tuple[str, dict[str, Any]]:
+    """The text, and how it was worded. `pins` are the content owner's own wordings."""
     try:
         async with aiohttp.request("POST", url, json=body, timeout=_TIMEOUT, raise_for_status=True) as sent:
             answer = await sent.json()
         text, wording = answer["text"], answer["wording"]
-        is_faithful = text == content or (may_reword(body["approved"]) and guard.fault(content, text) is None)
-        if is_faithful and wording["source"] in ("model", "approved"):
+        if wording["source"] in ("model", "approved") and await asyncio.to_thread(may_be_sent, body, text, pins):
             return text, wording
     except (aiohttp.ClientError, asyncio.TimeoutError, ValueError, KeyError, TypeError) as error:
         raise NotWorded(type(error).__name__) from error
-    raise NotWorded("its wording was refused")
+    raise Refused("its wording was refused")
+
+
+def may_be_sent(body: dict[str, Any], text: str, pins: Collection[str] = ()) -> bool:
+    content = body["approved"]["text"]
+    if text == content or not isinstance(text, str) or not may_reword(body["approved"]):
+        return text == content
+    return (
+        text in pins
+        or guard.fault(content, text, body.get("filled_from")) is None
+        or legacy_guard.fault(content, text) is None
+    )

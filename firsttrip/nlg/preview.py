@@ -1,75 +1,115 @@
-"""A page of every response at every level, for sign-off."""
+"""Every wording that a project's texts can be made of, at each of its levels."""
 
-from html import escape
-from itertools import product
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from os import cpu_count
 
+from firsttrip import paths
+from firsttrip.dialogue.composing import may_move_on, moods_before
 from firsttrip.files.progress import track
+from firsttrip.nlg import sample
 from firsttrip.project.project import Project
-from firsttrip.project.responses import Variation, fill, may_reword
+from firsttrip.project.responses import Responses, Variation, may_reword
+from firsttrip.project.sign_off import SignOff
 from firsttrip.social import ReplyGenerator
-from firsttrip.social.phrases import phrases
-from firsttrip.social.situation import Placement
+from firsttrip.social.generator import Limits
+from firsttrip.social.situation import MOODS, Placement
+from firsttrip.social.writer import Wording
 
-GRID = tuple(product((0.2, 0.6, 0.95), (0.0, 0.25, 0.5)))
-
-_EXAMPLE_VALUES = {
-    "link": "https://example.com/#link=...",
-    "reason": "It is blurred.",
+_MOMENTS = {
+    "none": "first in a text",
+    "answered": "after an answer",
+    "asked": "after a question",
+    "thanked": "after thanks",
+    "complained": "after a complaint",
 }
-_STYLE = """
-body { font: 16px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1c2430 }
-h2 { font: 600 1rem ui-monospace, monospace; margin: 2.2rem 0 .3rem }
-table { border-collapse: collapse; width: 100% } p { margin: .3rem 0 }
-th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid #dde2e8; vertical-align: top }
-td:not(:nth-child(2)) { white-space: nowrap; font-variant-numeric: tabular-nums; color: #505b6b }
-td:nth-child(2) { width: 100% } tbody tr:first-child { background: #eef6ee }
-"""
+_EVERY_LEVEL = "every level"
+# These only stand inside or in front of another response.
+_NEVER_WHOLE = re.compile(r"utter_(?:yes|no|fact_(?:city|value|consent|(?:not_)?(?:met|done)))")
+
+Level = tuple[float, float]
 
 
-def render(project: Project, generator: ReplyGenerator, seed: int = 0) -> str:
-    city = next(iter(project.settings.cities))
-    names = [step.name for step in project.settings.steps if step.kind == "document"] or ["step"]
-    values = _EXAMPLE_VALUES | {"step": names[0], "steps": " and ".join(names[:2])} | project.settings.facts_in(city)
-    configured = (project.settings.social.politeness, project.settings.social.positivity)
-    arms = project.settings.experiment.arms.values() if project.settings.experiment else ()
-    tested = [(levels["politeness"], levels["positivity"]) for arm in arms if (levels := arm.levels)]
-    levels_shown = list(dict.fromkeys([configured, *tested, *GRID]))
-    sections = [
-        _section(name, variation, fill(variation, values)["text"], levels_shown, generator, seed)
-        for name, variations in track(project.responses.variations.items(), "Wording")
-        for variation in variations
-        if variation.get("text")
-    ]
-    listed = "".join(f"<li>{escape(text)}</li>" for text in dict.fromkeys(phrase.text for phrase in phrases()))
-    return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Replies for sign-off</title>'
-        f"<style>{_STYLE}</style><h1>Replies for sign-off</h1>"
-        f"<p>Facts are those of {escape(values.get('city', 'the settings'))}. "
-        "The shaded row has the levels in settings.yml. Scores are "
-        "politeness / positivity. In a conversation, the driver's message also steers the choice of phrases.</p>"
-        f"<details><summary>Every phrase that can be added</summary><ul>{listed}</ul></details>"
-        f"{''.join(sections)}</html>"
-    )
+@dataclass(frozen=True)
+class Row:
+    """`status` is struck, pinned or empty."""
+
+    level: str
+    moment: str
+    text: str
+    status: str = ""
 
 
-def _section(
-    name: str,
-    variation: Variation,
-    content: str,
-    levels: list[tuple[float, float]],
-    generator: ReplyGenerator,
-    seed: int,
-) -> str:
-    only = "".join(f" ({key}: {variation[key]})" for key in ("channel", "condition") if key in variation)
-    heading = f"<h2>{escape(name + only)}</h2><p>{escape(content)}</p>"
-    if not may_reword(variation):
-        return heading + "<p><em>Never reworded.</em></p>"
-    turn = Placement(news=(variation.get("metadata") or {}).get("news"))
-    rows = ""
-    for politeness, positivity in levels:
-        reply = generator.reply_in_turn(content, politeness, positivity, turn, seed)
-        scores = f"{reply.politeness:.2f} / {reply.positivity:.2f}"
-        cells = (f"{politeness:.2f} / {positivity:.2f}", reply.text, scores, reply.source)
-        rows += "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
-    header = "".join(f"<th>{title}</th>" for title in ("Target", "Reply", "Measured", "Source"))
-    return f"{heading}<table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>"
+@dataclass(frozen=True)
+class Section:
+    title: str
+    approved: str
+    rows: list[Row]
+    is_reworded: bool
+
+
+@dataclass
+class Preview:
+    """`samples` holds a conversation for each level. `is_whole` is false of a generator in the first format."""
+
+    sections: list[Section] = field(default_factory=list)
+    samples: dict[str, list[sample.Line]] = field(default_factory=dict)
+    by_brief: dict[str, list[Wording]] = field(default_factory=dict)
+    is_whole: bool = True
+
+
+def list_wordings(project: Project, generator: ReplyGenerator, sign_off: SignOff, seed: int = 0) -> Preview:
+    preview, levels, limits = Preview(is_whole=not generator.legacy), _levels(project), Limits(sign_off.struck)
+    onboardings = {*Responses.load(paths.PROJECT / "domain.yml").variations}  # others can follow any mood
+    onboardings |= {f"utter_{part}_{step.id}" for step in project.settings.steps for part in ("ask", "help")}
+
+    def section(name: str, variation: Variation) -> Section:
+        template = variation["text"]
+        title = name + "".join(f" ({key}: {variation[key]})" for key in ("channel", "condition") if key in variation)
+        if not may_reword(variation) or name in project.inherited or _NEVER_WHOLE.fullmatch(name):
+            return Section(title, template, [], False)
+        if pins := sign_off.pins(name, template, template):
+            return Section(title, template, [Row(_EVERY_LEVEL, "anywhere", text, "pinned") for text in pins], True)
+        rows = []
+        moods = moods_before(name) if name in onboardings or project.is_from_table(name) else MOODS
+        for label, level, moment, turn in _moments(name, variation, levels, moods):
+            key, wordings, texts = generator.every_wording(template, *level, turn, seed)
+            if wordings:
+                preview.by_brief[key] = wordings
+            rows += [Row(label, moment, text, "struck" * limits.strikes(template, text)) for text in texts]
+        return Section(title, template, rows, True)
+
+    listed = [(name, each) for name, all_ in project.responses.variations.items() for each in all_ if each.get("text")]
+    with ThreadPoolExecutor(min(cpu_count() or 1, 8)) as pool:
+        preview.sections += track(pool.map(section, *zip(*listed, strict=True)), "Wording", total=len(listed))
+    for label, level in levels.items():
+        preview.samples[label] = sample.conversation(project, generator, level, sign_off, seed)
+    return preview
+
+
+def _levels(project: Project) -> dict[str, Level | None]:
+    """None is the approved text."""
+    settings = project.settings
+    arms = {
+        f"arm {name}": arm.levels for name, arm in (settings.experiment.arms if settings.experiment else {}).items()
+    }
+    levels: dict[str, Level | None] = {}
+    for name, level in {"settings": settings.social.dict(), **arms}.items():
+        pair = (level["politeness"], level["positivity"]) if level else None
+        levels[f"{name}: politeness {pair[0]:g}, positivity {pair[1]:g}" if pair else f"{name}: approved text"] = pair
+    return levels
+
+
+def _moments(
+    name: str, variation: Variation, levels: dict[str, Level | None], moods: tuple[str, ...]
+) -> Iterator[tuple[str, Level, str, Placement]]:
+    news = (variation.get("metadata") or {}).get("news")
+    for label, level in levels.items():
+        for mood in moods if level else ():
+            assert level
+            yield label, level, _MOMENTS[mood], Placement(news=news, mood=mood)
+    yield _EVERY_LEVEL, (0, 0), "later in a text", Placement(news=news, opens=False)
+    if may_move_on(name):
+        yield _EVERY_LEVEL, (0, 0), "moving on", Placement(news=news, opens=False, moves_on=True)

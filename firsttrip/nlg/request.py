@@ -10,6 +10,10 @@ from pydantic import BaseModel, Field, StrictStr, ValidationError
 from firsttrip.project.levels import Levels
 from firsttrip.project.responses import Responses, Variation, fill
 from firsttrip.social.situation import Placement
+from firsttrip.social.words import opening
+from firsttrip.text.segments import LONGEST_MESSAGE
+
+MOST_OPENINGS = 20
 
 
 class BadRequest(Exception):
@@ -23,6 +27,8 @@ class _Place(BaseModel):
     closes: bool = True
     asks: bool = False
     sombre: bool = False
+    moves_on: bool = False
+    mood: Literal["none", "answered", "asked", "thanked", "complained"] | None = None
 
 
 class _Arguments(BaseModel, extra="allow"):
@@ -59,6 +65,9 @@ class _Body(BaseModel):
     response: StrictStr
     id: StrictStr | None = None
     approved: _Approved | None = None
+    filled_from: StrictStr | None = None
+    openings: list[StrictStr] = []
+    is_draft: bool = False
     arguments: _Arguments = _Arguments()
     tracker: _Tracker = _Tracker()
     channel: _Channel = _Channel()
@@ -66,9 +75,13 @@ class _Body(BaseModel):
 
 @dataclass(frozen=True)
 class WordingRequest:
+    """A person reads a draft before it is sent, so the content owner's sign-off does not bind it."""
+
     approved: Variation
     levels: Levels
     turn: Placement
+    response: str = ""
+    is_draft: bool = False
 
 
 def parse(raw: bytes, responses: Responses, levels: Levels) -> WordingRequest:
@@ -80,17 +93,25 @@ def parse(raw: bytes, responses: Responses, levels: Levels) -> WordingRequest:
         raise BadRequest(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
     except (ValueError, RecursionError) as error:
         raise BadRequest(f"The body is not JSON: {error}") from error
-    approved = body.approved.dict(exclude_unset=True) if body.approved else _from_domain(body, responses)
+    if body.approved:
+        approved, template = body.approved.dict(exclude_unset=True), body.filled_from
+    else:
+        variation = _from_domain(body, responses)
+        values = {**responses.defaults, **body.tracker.slots, **body.arguments.dict(exclude_unset=True)}
+        approved, template = fill(variation, values), variation.get("text")
     events = [event for event in body.tracker.events if isinstance(event, dict)]
     kinds = [event.get("event") for event in events if event.get("event") in ("user", "bot")]
-    previous = next((event.get("text") for event in reversed(events) if event.get("event") == "bot"), "")
+    said = [_text(event.get("text"))[:LONGEST_MESSAGE] for event in events if event.get("event") == "bot"]
+    openings = tuple(body.openings[:MOST_OPENINGS] or map(opening, said[-MOST_OPENINGS:]))
     place = body.arguments.place.dict()
     if "place" not in body.arguments.__fields_set__:  # Rasa does not say whether more is to come
         place["opens"] = kinds[-1:] != ["bot"]
     news = (approved.get("metadata") or {}).get("news")
-    turn = Placement(_text(body.tracker.latest_message.text), _text(previous), news=news, **place)
+    message, template = _text(body.tracker.latest_message.text), template and _text(template)
+    turn = Placement(message, "".join(said[-1:]), news=news, openings=openings, template=template, **place)
     chosen = body.arguments.dict(include={"politeness", "positivity"}, exclude_none=True)
-    return WordingRequest({**approved, "text": _text(approved.get("text"))}, levels.copy(update=chosen), turn)
+    approved = {**approved, "text": _text(approved.get("text"))}
+    return WordingRequest(approved, levels.copy(update=chosen), turn, body.response, body.is_draft)
 
 
 def _from_domain(body: _Body, responses: Responses) -> Variation:
@@ -98,8 +119,7 @@ def _from_domain(body: _Body, responses: Responses) -> Variation:
     if not fitting:
         raise BadRequest(f"response: the domain has no {body.response[:80]!r} for this channel and these slots", 404)
     fitting = [variation for variation in fitting if body.id and variation.get("id") == body.id] or fitting
-    variation = fitting[zlib.crc32(str(len(body.tracker.events)).encode()) % len(fitting)]
-    return fill(variation, {**responses.defaults, **body.tracker.slots, **body.arguments.dict(exclude_unset=True)})
+    return fitting[zlib.crc32(str(len(body.tracker.events)).encode()) % len(fitting)]
 
 
 def _text(value: object) -> str:

@@ -47,9 +47,11 @@ class Project:
         return list(wording_checks.problems(self.folder, self.settings, self.responses, self.faq))
 
     def wording(self, name: str, city: str | None = None, /, **arguments: str) -> str:
-        """A value that is not given is spoken of by its step's name."""
-        unknown = {step.id: step.name for step in self.settings.steps if step.holds_value}
-        return self.responses.text(f"utter_{name}", unknown | self.settings.facts_in(city) | arguments)
+        return self.responses.text(f"utter_{name}", self.known_in(city) | arguments)
+
+    def known_in(self, city: str | None) -> dict[str, str]:
+        """The facts. A driver's value, which is not known here, is spoken of by its step's name."""
+        return {step.id: step.name for step in self.settings.steps if step.holds_value} | self.settings.facts_in(city)
 
     def has_answer(self, faq: str) -> bool:
         return faq in self.faq or (faq.startswith("faq_") and f"utter_{faq}" in self.responses.variations)

@@ -61,7 +61,7 @@ class Responses:
 
     def placeholders(self, name: str) -> set[str]:
         texts = [text for variation in self.variations[name] for key in _FILLED for text in _texts(variation.get(key))]
-        return {placeholder for text in texts for placeholder in _PLACEHOLDER.findall(text)}
+        return {placeholder for text in texts for placeholder in placeholders_in(text)}
 
 
 def fill(variation: Variation, values: Mapping[str, Any]) -> Variation:
@@ -75,6 +75,10 @@ def fill(variation: Variation, values: Mapping[str, Any]) -> Variation:
         return [filled(inner) for inner in part] if isinstance(part, list) else part
 
     return {key: filled(part) if key in _FILLED else part for key, part in variation.items() if key not in _SELECTORS}
+
+
+def placeholders_in(text: str) -> list[str]:
+    return _PLACEHOLDER.findall(text)
 
 
 def may_reword(variation: Variation) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from firsttrip.project import sign_off
 from firsttrip.project.faq import Entry
 from firsttrip.project.responses import Responses, fill, may_reword
 from firsttrip.project.settings import Settings
@@ -35,11 +36,20 @@ INHERITED: dict[str, set[str]] = {
     "reminder_set": {"day"},
     "clarify_date": set(),
 }
+# Without these, each fact is acknowledged by a response of its own.
+_OPTIONAL: dict[str, set[str]] = {
+    **{name: {"facts"} for name in ("noted_several", "on_record")},
+    **{name: {"step"} for name in ("fact_met", "fact_not_met", "fact_done", "fact_not_done")},
+    "fact_value": {"step", "value"},
+    "fact_city": {"city"},
+    "fact_consent": set(),
+}
 _ARGUMENTS = INHERITED | {
     **{name: {"step"} for name in ("noted_done", "noted_not_done", "photo_filed", "ask_again", "corrected")},
     **{name: {"steps"} for name in ("status_verified", "status_reported", "status_left", "which_photo")},
     "web_link": {"link"},
     "status_rejected": {"step", "reason"},
+    **_OPTIONAL,
 }
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg")
 
@@ -51,6 +61,7 @@ def problems(
     yield from _in_the_table(settings, responses, faq)
     if (logo := settings.web.logo) and not ((folder / logo).is_file() and Path(logo).suffix.lower() in _PICTURES):
         yield str(folder / "settings.yml"), f"web.logo: {folder / logo} is not a PNG, JPEG or SVG file"
+    yield from ((str(folder / sign_off.FILE), each) for each in sign_off.SignOff.load(folder).problems(responses))
 
 
 def _in_the_domain(settings: Settings, responses: Responses, faq: Mapping[str, Entry]) -> Iterator[str]:
@@ -58,6 +69,7 @@ def _in_the_domain(settings: Settings, responses: Responses, faq: Mapping[str, E
     general = f"{_ALWAYS} {_WITH_CITIES if settings.has_cities else ''}".split() + list(INHERITED)
     general += [name for kind in {step.kind for step in settings.steps} for name in _BY_KIND.get(kind, "").split()]
     general += ["first_trip_done"] if any(step.id == "first_trip" for step in asked) else []
+    general += [name for name in _OPTIONAL if f"utter_{name}" in responses.variations]
     own = [f"ask_{step.id}" for step in asked]
     own += [
         f"help_{s.id}" for s in asked if not (s.holds_value or s.optional) or responses.choose(f"utter_help_{s.id}")

@@ -50,4 +50,4 @@ def _score(texts: Sequence[str]) -> np.ndarray:
 
 @cache
 def _scorer() -> SocialScorer:
-    return SocialScorer()
+    return SocialScorer(svm=True)

@@ -1,36 +1,23 @@
 """Word an approved content at a target politeness and positivity."""
 
-import json
 import re
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
 
 from firsttrip import paths
 from firsttrip.errors import InputError
-from firsttrip.inference.model import ServedModel, open_session, softmax
-from firsttrip.social import content as contents
-from firsttrip.social import decoding, guard
-from firsttrip.social.phrases import ACTS, COPY, Phrase
-from firsttrip.social.politeness import PolitenessModel
-from firsttrip.social.positivity import cheer, positivity
-from firsttrip.social.situation import MOODS, NEWS, Placement, Situation, Slot, slots
+from firsttrip.social import choosing, guard, situation
+from firsttrip.social.cache import WordingCache, fingerprint
+from firsttrip.social.decoding import GRAPHS
+from firsttrip.social.legacy.generator import PhraseGenerator, is_in_first_format
+from firsttrip.social.masking import MOST_SLOTS, Masked, is_filled_from, mask, values_in
+from firsttrip.social.scores import SocialScorer
+from firsttrip.social.situation import Brief, Placement, SituationReader
+from firsttrip.social.writer import Wording, Writer
+from firsttrip.text.segments import LONGEST_MESSAGE
 
-LONGEST_CONTENT = 1600  # characters, as in one SMS; a longer content goes out as approved
-MOST_SENTENCES = 20
-
-_CANDIDATES = 40
-_REMEMBERED = 10_000  # texts
-_HIGHEST = np.array([0.97, 0.5])  # the top of the politeness and cheer that the model was trained on
-_JITTER = np.array([0.12, 0.08])
-# What counts in ranking: the distance from each target, and then the lesser virtues.
-_WEIGHTS = np.array([1.5, 2.2])
-_FLUENCY, _BREVITY, _COURTESY = 0.004, 0.01, 0.6
-_COURTEOUS = re.compile(r"(?:could|would) you|you could|may i|i may|thank you|thanks for|appreciate|sorry|apolog", re.I)
+_FILES = (*GRAPHS, "tokenizer.json", situation.FILE)
 
 
 @dataclass(frozen=True)
@@ -43,116 +30,135 @@ class Reply:
     source: str
 
 
+@dataclass(frozen=True)
+class Limits:
+    """A wording may add no `struck` text. Given `previewed`, the wordings by brief, no others are written."""
+
+    struck: Sequence[str] = ()
+    previewed: Mapping[str, list[Wording]] | None = None
+
+    def strikes(self, content: str, text: str, template: str | None = None) -> bool:
+        """A struck wording is matched with the content's own values in its placeholders."""
+        values = values_in(content, template)
+        struck = [re.sub(r"{(\w+)}", lambda found: values.get(found[1], found[0]), each) for each in self.struck]
+        content, text, *struck = (each.strip().lower().replace("’", "'") for each in (content, text, *struck))
+        return any(each == text or (each in text and each not in content) for each in struck)
+
+
+NO_LIMITS = Limits()
+
+
+@dataclass(frozen=True)
+class _Job:
+    """The brief is for the content's head. `is_calm` rules out cheer."""
+
+    brief: Brief
+    masked: Masked
+    tail: str
+    is_calm: bool
+
+
 class ReplyGenerator:
-    def __init__(self, model: Path | None = None) -> None:
-        folder = model or paths.MODELS / "generator"
-        self._read = lru_cache(4096)(ServedModel(folder).output)
-        self._step, self._situation = open_session(folder / "step.onnx"), open_session(folder / "situation.onnx")
-        words = json.loads((folder / "words.json").read_text())
-        self._vocabulary = {word: at for at, word in enumerate(words["words"])}
-        self._common_words = frozenset(words["common_words"])
-        # An assistant has few contents, so the same candidates come up again and again.
-        self._politeness, self._cheer = lru_cache(_REMEMBERED)(PolitenessModel.load()), lru_cache(_REMEMBERED)(cheer)
-        self._remembered = lru_cache(1000)(self._generate)
+    """With `cache`, the wordings of approved responses are kept in that folder."""
+
+    def __init__(self, model: Path | None = None, *, cache: Path | None = None) -> None:
+        folder, self._scorer = model or paths.MODELS / "generator", SocialScorer()
+        self.legacy = PhraseGenerator(folder) if is_in_first_format(folder) else None
+        if self.legacy:
+            return
+        if missing := [name for name in _FILES if not (folder / name).is_file()]:
+            raise InputError(f"{folder} is not a generator's folder: it has no {missing[0]}.")
+        self._writer, self._reader = Writer(folder), SituationReader(folder)
+        makers = [*folder.glob("*.onnx"), paths.MODELS / "scorer" / "model.onnx", *Path(__file__).parent.glob("*.py")]
+        self._cache = WordingCache(cache and cache / fingerprint(makers))
 
     def reply(self, content: str, politeness: float, positivity: float, message: str = "", *, seed: int = 0) -> Reply:
         """`message` is the driver's. It steers the choice of wording, and none of it can get into the reply."""
         return self.reply_in_turn(content, politeness, positivity, Placement(message), seed)
 
     def reply_in_turn(
-        self, content: str, politeness: float, positivity: float, turn: Placement, seed: int = 0
+        self,
+        content: str,
+        politeness: float,
+        positivity: float,
+        turn: Placement,
+        seed: int = 0,
+        limits: Limits = NO_LIMITS,
     ) -> Reply:
         for name, level in (("politeness", politeness), ("positivity", positivity)):
             if not 0 <= level <= 1:
                 raise InputError(f"{name} must be from 0 to 1, not {level}.")
-        for text in self._ranked(content, np.minimum([politeness, positivity], _HIGHEST), turn, seed):
-            if guard.fault(content, text) is None:
-                return self._scored(text, "model")
-        return self.approved(content)
+        if self.legacy:
+            texts = self.legacy.texts(content, politeness, positivity, turn, seed) if limits.previewed is None else ()
+            text = next((text for text in texts if not limits.strikes(content, text, turn.template)), None)
+        else:
+            job = self._job(content, politeness, positivity, turn)
+            text = self._choose(content, job, turn, seed, limits) if job else None
+        return self.scored(text, "model") if text else self.approved(content)
 
     def approved(self, content: str) -> Reply:
-        return self._scored(content, "approved")
+        return self.scored(content, "approved")
 
-    def _scored(self, text: str, source: str) -> Reply:
-        return Reply(text, round(self._politeness(text), 4), positivity(text), source)
+    def scored(self, text: str, source: str) -> Reply:
+        return Reply(text, **vars(self._scorer.score(text)), source=source)
 
-    def _ranked(self, content: str, target: np.ndarray, turn: Placement, seed: int) -> list[str]:
-        if len(content) > LONGEST_CONTENT or not _looks_english(content):
-            return []
-        sentences = contents.parse(content)
-        if len(sentences) > MOST_SENTENCES:
-            return []
-        situation = self._situation_of(self._pooled(turn.message, sentences))
-        places = tuple(slots(sentences, situation, turn, self._common_words))
-        # Only a turn's first text takes up the driver's words. In the others they just decide which phrases fit, so
-        # those are worded once for many drivers.
-        return self._remembered(content, tuple(target), turn.message if turn.opens else "", places, seed)
+    def is_ready(self, content: str, politeness: float, positivity: float, turn: Placement) -> bool:
+        """Whether the reply needs no decoding."""
+        if self.legacy:
+            return False
+        job = self._job(content, politeness, positivity, turn)
+        return job is None or self._cache.get(f"0 {job.brief.key}") is not None
 
-    def _generate(
-        self, content: str, levels: tuple[float, ...], message: str, places: tuple[Slot, ...], seed: int
-    ) -> list[str]:
-        sentences, target = contents.parse(content), np.array(levels)
-        own = np.array([self._politeness(content), self._cheer(content)])
-        random = np.random.default_rng([abs(seed), zlib.crc32(ascii((content, message)).encode())])
-        costs = {}
-        for wording in self._sample(self._pooled(message, sentences), places, target, own, random):
-            text = contents.render(sentences, wording.phrases)
-            if text not in costs and not _overdone(wording.phrases):
-                costs[text] = self._cost(text, wording, target, own)
-        return sorted(costs, key=costs.__getitem__)
+    def every_wording(
+        self, template: str, politeness: float, positivity: float, turn: Placement, seed: int = 0
+    ) -> tuple[str, list[Wording], list[str]]:
+        """The brief's key, its wordings, and how each reads with the template's placeholders."""
+        if self.legacy:
+            return "", [], [self.reply_in_turn(template, politeness, positivity, turn, seed).text]
+        if not (job := self._job(template, politeness, positivity, replace(turn, template=template))):
+            return "", [], []
+        wordings = self._wordings(job.brief, seed, on_disk=True)
+        return job.brief.key, wordings, [job.masked.fill(wording.text + job.tail) for wording in wordings]
 
-    def _cost(self, text: str, wording: decoding.Wording, target: np.ndarray, own: np.ndarray) -> float:
-        # The content's own scores are a floor: padding must not be chosen to water them down.
-        missed = np.abs(np.maximum([self._politeness(text), self._cheer(text)], own) - np.maximum(target, own))
-        added = [phrase for phrase in wording.phrases if phrase.lead]
-        # The SVM barely notices "Could you please", and is content with a bare "Thanks.", so a high target asks
-        # outright for a request or question that is reworded, and for thanks or an apology in full.
-        courteous = [phrase for phrase in added if _COURTEOUS.search(phrase.text)]
-        courtesy = _COURTESY * (target[0] - 0.6) * len({COPY in phrase.text for phrase in courteous})
-        return float(missed @ _WEIGHTS + _BREVITY * len(added) - _FLUENCY * wording.log_probability - courtesy)
+    def _job(self, content: str, politeness: float, positivity: float, turn: Placement) -> _Job | None:
+        if len(content) > LONGEST_MESSAGE or (turn.template and not is_filled_from(content, turn.template)):
+            return None
+        masked = mask(content, turn.template)
+        head, tail = masked.head_and_tail()
+        if not _looks_english(turn.template or content) or f"{{{MOST_SLOTS + 1}}}" in head or not head:
+            return None
+        if not turn.opens:
+            return _Job(Brief(head, "next" if turn.moves_on else "later"), masked, tail, is_calm=True)
+        mood, is_grim = self._reader.mood(turn)
+        news, may_be_bad = self._reader.news(masked.text, turn.news)
+        cheer = 0.0 if may_be_bad or mood == "complained" else positivity
+        if (mood, news) == ("none", "neutral"):  # cheer without a cause sounds odd, so only a high target brings it
+            cheer = min(cheer, max(2 * cheer - 0.5, 0))
+        brief = Brief(head, "opening", mood, news, round(politeness, 2), round(cheer, 2))
+        return _Job(brief, masked, tail, is_calm=is_grim or turn.sombre)
 
-    def _sample(
-        self,
-        pooled: np.ndarray,
-        places: Sequence[Slot],
-        target: np.ndarray,
-        own: np.ndarray,
-        random: np.random.Generator,
-    ) -> list[decoding.Wording]:
-        levels = np.clip(np.maximum(target, [0, own[1]]) + random.normal(0, _JITTER, (_CANDIDATES, 2)), 0, 1)
-        social = np.hstack([levels, np.tile(own, (_CANDIDATES, 1))]).astype(np.float32)
-        state = np.zeros((_CANDIDATES, self._step.get_outputs()[1].shape[1]), np.float32)
+    def _wordings(self, brief: Brief, seed: int, on_disk: bool) -> list[Wording]:
+        if (wordings := self._cache.get(key := f"{seed} {brief.key}")) is None:
+            self._cache.put(key, wordings := self._writer.write(brief, seed), on_disk)
+        return wordings
 
-        def step(rows: np.ndarray, tokens: np.ndarray, copied: np.ndarray) -> np.ndarray:
-            inputs = {"social": social[rows], "state": state[rows], "tokens": tokens, "copied": copied}
-            logits, state[rows] = self._step.run(None, {"pooled": pooled, **inputs})
-            return logits
-
-        return decoding.sample(step, places, self._vocabulary, np.linspace(0.7, 1.8, _CANDIDATES), random)
-
-    def _pooled(self, message: str, sentences: list[contents.Sentence]) -> np.ndarray:
-        return np.array([self._read(text[:1000]) for text in (message, *(s.text for s in sentences))])
-
-    def _situation_of(self, pooled: np.ndarray) -> Situation:
-        inputs = {"pooled": pooled[None], "real": np.ones((1, len(pooled)), np.float32)}
-        acts, mood, news = (softmax(logits[0]).tolist() for logits in self._situation.run(None, inputs))
-        return Situation(
-            dict(zip(MOODS, mood, strict=True)),
-            dict(zip(NEWS, news, strict=True)),
-            [dict(zip(ACTS, odds, strict=True)) for odds in acts],
-        )
+    def _choose(self, content: str, job: _Job, turn: Placement, seed: int, limits: Limits) -> str | None:
+        if limits.previewed is None:
+            wordings = self._wordings(job.brief, seed, on_disk=turn.template is not None)
+        else:
+            wordings = limits.previewed.get(job.brief.key, [])
+        if job.tail:
+            turn = replace(turn, closes=False, asks=turn.asks or "?" in job.tail)
+        usable = [
+            wording
+            for wording in wordings
+            if choosing.suits(job.brief.content, wording.text, turn, job.is_calm)
+            and not guard.costs_too_much(content, job.masked.fill(wording.text + job.tail))
+            and not limits.strikes(content, job.masked.fill(wording.text + job.tail), turn.template)
+        ]
+        return job.masked.fill(choosing.freshest(usable, job.masked, turn).text + job.tail) if usable else None
 
 
 def _looks_english(content: str) -> bool:
     letters = [character for character in content if character.isalpha()]
     return bool(letters) and sum(map(str.isascii, letters)) > 0.9 * len(letters)
-
-
-def _overdone(wording: Sequence[Phrase]) -> bool:
-    """A reply thanks, apologises or uses any other flourish once, and has at most three additions."""
-    leads = [phrase.lead.lower() for phrase in wording if phrase.lead]
-    kinds = ["thank|appreciate|grateful", "sorry|apolog|afraid|unfortunately|regret", "help", "news", "kind", "know"]
-    kinds += ["great", "glad", "happy", "awesome", "excellent", "wonderful", "fantastic", "delighted", "please"]
-    twice = any(sum(bool(re.search(kind, lead)) for lead in leads) > 1 for kind in kinds)
-    framed = [phrase.place for phrase in wording if phrase.lead and COPY in phrase.text]
-    return twice or len(leads) > 3 or len(framed) > len(set(framed))

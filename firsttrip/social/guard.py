@@ -1,51 +1,58 @@
 """Check a reworded text against its approved content, trusting nothing about how it was made."""
 
 import re
-from functools import cache
 
-from firsttrip.social.phrases import COPY, phrases
+from firsttrip.social import guard_rules
+from firsttrip.social.masking import mask
+from firsttrip.social.neural_scorer import shipped_scorer
 from firsttrip.text.segments import count_segments, is_gsm7
 from firsttrip.text.sentences import split_sentences
 
+FOLLOWS = 0.8
 
-def fault(content: str, text: str) -> str | None:
-    """Why `text` may not be sent for `content`, or None when it may.
 
-    Every sentence must be there, letter for letter and in order, apart from its first letter's case and its last
-    mark. That keeps names, numbers, links and negation. Whatever else there is must be listed social wording.
-    """
+def fault(content: str, text: str, template: str | None = None) -> str | None:
+    """Why `text` may not be sent for `content`, or None when it may."""
     if not content.strip():
         return "there is no content"
-    added, position = [], 0
-    for sentence in split_sentences(content):
-        body = sentence.rstrip(".?!") or sentence
-        kept = re.compile(rf"(?<!\S)(?:{re.escape(body[0])}|{re.escape(body[0].lower())}){re.escape(body[1:])}")
-        found = re.compile(kept.pattern + r"([.?!]*)(?!\S)").search(text, position)
-        if not found:
-            return f"it changes or drops {sentence!r}"
-        *whole, lead = re.split(r"(?<=[.?!])\s+|\n", text[position : found.start()].lstrip())
-        mark, was = found[1], sentence[len(body) :]
-        if (lead or (was and mark != was)) and f"{lead}{COPY}{mark or '.'}" not in _frames("?" in was):
-            return f"it puts {sentence!r} in a frame that is not listed"
-        if not was and not lead and "?" in mark:
-            return f"it turns {sentence!r} into a question"
-        added += whole
-        position = found.end()
-    closing = split_sentences(text[position:])
-    if closing and content.rstrip().endswith("?"):
-        return "it goes on after the question"
-    if unknown := [sentence for sentence in added + closing if sentence.strip() and sentence not in _sentences()]:
-        return f"it adds {unknown[0]!r}"
-    if count_segments(text) > count_segments(content) + 1 or is_gsm7(text) != is_gsm7(content):
+    if costs_too_much(content, text):
         return "it costs more than one more SMS segment"
+    masked = mask(content, template)
+    if (wording := masked.apply_to(text)) is None:
+        return "it changes a name, number or link"
+    return masked_fault(masked.text, wording.replace("’", "'"))
+
+
+def masked_fault(content: str, wording: str) -> str | None:
+    content, wording = _changed_parts(content, wording)
+    if content == wording:
+        return None
+    if broken := guard_rules.fault(content, wording):
+        return broken
+    scorer = shipped_scorer()
+    if miscases(content, wording):
+        return "it puts a name in lower case, or a capital inside a sentence"
+    if scorer.follows(wording, content) < FOLLOWS:
+        return "it says less than the content, or something else"
+    if scorer.follows(content, wording) < FOLLOWS:
+        return "it says more than the content"
     return None
 
 
-@cache
-def _sentences() -> frozenset[str]:
-    return frozenset(phrase.text for phrase in phrases() if COPY not in phrase.text)
+def costs_too_much(content: str, text: str) -> bool:
+    return count_segments(text) > count_segments(content) + 1 or (is_gsm7(content) and not is_gsm7(text))
 
 
-@cache
-def _frames(for_question: bool) -> frozenset[str]:
-    return frozenset(p.text for p in phrases() if COPY in p.text and (p.place == "question") == for_question)
+def miscases(content: str, wording: str) -> bool:
+    """A sentence's first word may be a name, unless the scorer's vocabulary has it in lower case."""
+    names = {word for word in re.findall(r"\b[A-Z][a-z]+", content) if not shipped_scorer().knows(word.lower())}
+    inside = set(re.findall(r"(?<=[\w,}] )[A-Z][a-z]+", wording))
+    return any(name not in wording for name in names) or bool(inside - names) or bool(re.match("[a-z]", wording))
+
+
+def _changed_parts(content: str, wording: str) -> tuple[str, str]:
+    """Without the last sentences that both share, so that the model reads all of what differs."""
+    ours, theirs = split_sentences(content), split_sentences(wording)
+    while len(ours) > 1 and len(theirs) > 1 and ours[-1] == theirs[-1]:
+        ours, theirs = ours[:-1], theirs[:-1]
+    return " ".join(ours), " ".join(theirs)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from firsttrip.social.neural_scorer import shipped_scorer
 from firsttrip.social.politeness import PolitenessModel
 from firsttrip.social.positivity import positivity
 
@@ -13,8 +14,10 @@ class Scores:
 
 
 class SocialScorer:
-    def __init__(self) -> None:
-        self._politeness = PolitenessModel.load()
+    """With `svm`, politeness comes from the paper's model, which is far quicker and less accurate."""
+
+    def __init__(self, *, svm: bool = False) -> None:
+        self._politeness = PolitenessModel.load() if svm else shipped_scorer().politeness
 
     def score(self, text: str) -> Scores:
         return Scores(round(self._politeness(text), 4), positivity(text))

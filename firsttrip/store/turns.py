@@ -18,11 +18,12 @@ from firsttrip.store.schema import corrections, turns
 
 @dataclass
 class Response:
-    """An approved response to send. `lead` is a text to put in front of it."""
+    """An approved response to send. `lead` goes in front of it, and `as_fact` is its form in a list of facts."""
 
     response: str
     values: dict[str, str]
     lead: str | None = None
+    as_fact: str | None = None
 
 
 @dataclass
@@ -51,6 +52,8 @@ class Outcome:
     levels: dict[str, float] | None
     opts_out: bool = False
     asks_to_stop: bool = False  # also on the web, where there are no texts to stop
+    mood: str = "none"
+    speaks_first: bool = False
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ def _table_2(generated: dict[str, Replies], true: Replies, words: KeyedVectors, 
 
 
 def _table_3(unenhanced: list[str], enhanced: list[list[str]]) -> Table:
-    scorer, rows = SocialScorer(), []
+    scorer, rows = SocialScorer(svm=True), []
     for feature, texts, paper in zip(TONE, enhanced, _PAPER_TABLE_3, strict=True):
         before, after = (
             np.array([getattr(scorer.score(text), feature) for text in side]) for side in (unenhanced, texts)

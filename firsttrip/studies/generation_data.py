@@ -29,7 +29,7 @@ class Part:
 
 def gather(corpora: Path, log_path: Path | None, pairs: int) -> dict[str, Part]:
     dialogues = log.read(log_path) if log_path else [d for found in shippable.read(corpora).values() for d in found]
-    scorer = SocialScorer()
+    scorer = SocialScorer(svm=True)
     return {
         name: Part(
             [tokenise(exchange.message) for exchange in exchanges],

@@ -1,99 +1,113 @@
-"""The figures of the serving generator, on contents that it was not trained on."""
+"""The figures of the serving generator, on contents that it was not trained on and in whole conversations."""
 
 import json
 from collections import Counter
-from dataclasses import asdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
+from firsttrip.dialogue import composing
 from firsttrip.files.markdown_table import Table
 from firsttrip.files.progress import track
 from firsttrip.inference.model import ServedModel
-from firsttrip.nlg.preview import GRID
-from firsttrip.social import ReplyGenerator
-from firsttrip.social.phrases import phrases
-from firsttrip.social.positivity import cheer
+from firsttrip.social import Reply, ReplyGenerator
+from firsttrip.social.words import opening
+from firsttrip.store import outbox, turns
+from firsttrip.studies import simulated_drivers
+from firsttrip.studies.players import Player
+from firsttrip.text.segments import count_segments
 from firsttrip.training import wordings
 
+GRID = tuple(product((0.2, 0.9), (0.0, 0.45)))
 
-def run(generator: ReplyGenerator, judge: Path | None, split: str, replies_file: Path | None) -> list[Table]:
-    items = wordings.written(f"{split}.jsonl")
-    contents = [" ".join(item.sentences) for item in items]
-    replies = [
-        [generator.reply(content, *levels, item.message) for levels in GRID]
-        for item, content in zip(track(items, "Wording"), contents, strict=True)
-    ]
+_MOST_CONTENTS = 300
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A turn, without the disclosure."""
+
+    message: str
+    approved: str
+    sent: str
+
+
+def on_contents(generator: ReplyGenerator, judge: Path | None, split: str, replies_file: Path | None) -> Table:
+    items = wordings.written(f"{split}.jsonl")[:_MOST_CONTENTS]
+
+    def word(item: wordings.Item) -> list[Reply]:
+        return [generator.reply(item.content, *levels, item.message) for levels in GRID]
+
+    with ThreadPoolExecutor(2) as pool:
+        replies = list(track(pool.map(word, items), "Wording", total=len(items)))
     if replies_file:
         with replies_file.open("w") as file:
-            for item, content, row in zip(items, contents, replies, strict=True):
+            for item, row in zip(items, replies, strict=True):
                 for levels, reply in zip(GRID, row, strict=True):
-                    known = {"message": item.message, "content": content, "news": item.news, "target": levels}
+                    known = {"message": item.message, "content": item.content, "news": item.news, "target": levels}
                     print(json.dumps(known | asdict(reply)), file=file)
 
-    def grid(values: list[list[object]]) -> np.ndarray:
+    def grid(field: str) -> np.ndarray:
         """By content, politeness level and positivity level."""
-        return np.array(values).reshape(len(items), 3, 3)
+        return np.array([[getattr(reply, field) for reply in row] for row in replies]).reshape(len(items), 2, 2)
 
-    texts = grid([[reply.text for reply in row] for row in replies])
-    svm, positivity = (
-        grid([[getattr(r, name) for r in row] for row in replies]) for name in ("politeness", "positivity")
-    )
-    masked = np.vectorize(cheer)(texts)
-    politeness = _judged(judge, texts) if judge else svm
+    texts, positivity, from_model = grid("text"), grid("positivity"), grid("source") == "model"
+    politeness = _judged(judge, texts) if judge else grid("politeness")
     may_cheer = np.array([item.news != "bad" for item in items])
-    rise = (politeness[:, 2] - politeness[:, 0]).mean(1)
-    lift = (positivity[:, :, 2] - positivity[:, :, 0])[may_cheer].mean()
-    added = _added_phrases(contents, texts)
-    by = "the judge" if judge else "the SVM, which is not independent"
+    copies = texts[:, 1, 1] == np.array([item.content for item in items])
+    by = "the judge" if judge else "the scorer, which is not independent"
     rows = [
-        ["Replies from the model", np.mean([reply.source == "model" for row in replies for reply in row])],
-        ["Replies equal to the content, at the highest levels", np.mean(texts[:, 2, 2] == np.array(contents))],
-        [f"Politeness, low to high target, by {by}", rise.mean()],
-        ["Contents whose politeness rises", np.mean(rise > 0)],
-        ["Positivity, low to high target, neutral or good news", lift],
-        ["Politeness control: positivity's move over politeness's", _move(masked, 1) / _move(politeness, 1)],
-        ["The same, courtesy words unmasked", _move(positivity, 1) / _move(politeness, 1)],
-        ["Positivity control: politeness's move over positivity's", _move(politeness, 2) / _move(masked, 2)],
-        ["The same, courtesy words unmasked", _move(politeness, 2) / _move(positivity, 2)],
-        ["Distinct added phrases", len(added)],
-        ["Share of replies with the commonest one", max(added.values(), default=0) / texts.size],
+        ["Replies from the model", from_model.mean()],
+        ["The same, at the highest levels", from_model[:, 1, 1].mean()],
+        ["Plain copies among those", copies[from_model[:, 1, 1]].mean()],
+        [f"Politeness 0.9 against 0.2, by {by}", (politeness[:, 1] - politeness[:, 0]).mean()],
+        ["Positivity 0.45 against 0 by VADER, neutral or good news", np.diff(positivity[may_cheer]).mean()],
     ]
-    reached = [
-        [
-            f"{levels[0]} / {levels[1]}",
-            *(_spread(scores.reshape(len(items), -1)[:, at]) for scores in (svm, positivity)),
+    return Table(f"{len(items)} {split} contents at 2 x 2 levels", ["Measure", "Figure"], rows)
+
+
+def in_conversations(player: Player, count: int, transcripts: Path | None) -> Table:
+    """The first text is left out of the lengths."""
+    played = player.each(partial(simulated_drivers.onboard, player), range(count))
+    conversations = [_exchanges(player, each.driver_id) for each in played]
+    if transcripts:
+        transcripts.write_text("".join(json.dumps([*map(asdict, each)]) + "\n" for each in conversations))
+    rows = []
+    for side in ("approved", "sent"):
+        texts = [[getattr(exchange, side) for exchange in conversation] for conversation in conversations]
+        commonest = [max(Counter(map(opening, each)).values()) for each in texts]
+        length = np.mean([len(text) for each in texts for text in each[1:]])
+        segments = np.mean([sum(map(count_segments, each)) for each in texts])
+        rows.append([side.capitalize(), length, segments, np.mean(np.array(commonest) <= 2)])
+    header = ["Text", "Characters to a turn", "Segments to an onboarding", "Onboardings with no opening three times"]
+    return Table(f"{count} onboardings by simulated drivers", header, rows)
+
+
+def _exchanges(player: Player, driver_id: str) -> list[Exchange]:
+    project = player.project
+    with player.store.reading() as connection:
+        taken, sent = turns.latest(connection, driver_id, 1000), outbox.find(connection, driver_id=driver_id)
+    by_cause: dict[int, list[str]] = {}
+    for row in reversed(sent):
+        by_cause.setdefault(row.inbox_id, []).extend([] if row.discloses else [row.text])
+    exchanges = []
+    for turn, texts in zip([turn for turn in reversed(taken) if turn.outcome.replies], by_cause.values(), strict=False):
+        replies = [part.reply for part in composing.parts(project, turn.outcome)]
+        approved = [
+            text
+            for reply in replies
+            if reply.response != "utter_disclosure"
+            for text in filter(None, [reply.lead, project.responses.text(reply.response, reply.values)])
         ]
-        for at, levels in enumerate(GRID)
-    ]
-    title = f"{len(items)} {split} contents at 3 x 3 levels"
-    return [
-        Table(title, ["Measure", "Figure"], rows, "Moves are in standard deviations over all these replies."),
-        Table("Scores reached: median (10th to 90th percentile)", ["Target", "Politeness", "Positivity"], reached),
-    ]
+        exchanges.append(Exchange(turn.text, " ".join(approved), " ".join(texts)))
+    return exchanges
 
 
 def _judged(judge: Path, texts: np.ndarray) -> np.ndarray:
     model = ServedModel(judge, ("impolite", "polite"))
     scores = {text: model.probabilities(text)["polite"] for text in track(np.unique(texts).tolist(), "Judging")}
     return np.vectorize(scores.__getitem__)(texts)
-
-
-def _move(scores: np.ndarray, axis: int) -> float:
-    return float(abs((scores.take(2, axis) - scores.take(0, axis)).mean()) / scores.std())
-
-
-def _spread(scores: np.ndarray) -> str:
-    return "{:.2f} ({:.2f}-{:.2f})".format(*np.quantile(scores, [0.5, 0.1, 0.9]))
-
-
-def _added_phrases(contents: list[str], texts: np.ndarray) -> Counter[str]:
-    leads = sorted({phrase.lead for phrase in phrases() if phrase.lead}, key=len, reverse=True)
-    counts: Counter[str] = Counter()
-    for content, row in zip(contents, texts.reshape(len(contents), -1).tolist(), strict=True):
-        for text in row:
-            for lead in leads:
-                if lead in text and lead not in content:
-                    counts[lead.rstrip(" .,!:")] += 1
-                    text = text.replace(lead, "")
-    return counts

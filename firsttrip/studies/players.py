@@ -95,12 +95,14 @@ class Served(Player):
 
     at_once = 8
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, generator: Path | None = None) -> None:
         super().__init__(project)
-        (paths.home() / "rasa-models").mkdir(exist_ok=True)
-        (self.home / "rasa-models").symlink_to(paths.home() / "rasa-models")
+        for cache in ("rasa-models", "wordings"):
+            (paths.home() / cache).mkdir(exist_ok=True)
+            (self.home / cache).symlink_to(paths.home() / cache)
         kept = {name: value for name, value in os.environ.items() if not name.startswith(("TWILIO_", "FIRSTTRIP_"))}
         environment = kept | {"FIRSTTRIP_HOME": str(self.home), "FIRSTTRIP_PROJECT": str(project.folder)}
+        environment |= {"FIRSTTRIP_GENERATOR": str(generator.resolve())} if generator else {}
         command = [sys.executable, "-m", "firsttrip", "serve", "--port", str(free_port())]
         self._process = self.enter_context(subprocess.Popen(command, env=environment))
         self.callback(self._process.terminate)

@@ -38,7 +38,7 @@ def run(corpora: Path, transformer: bool, encoder: str | None, trained_judge: Pa
         for name, model in models.items()
         for trained_on, domains in TRAINING_SETS.items()
     ]
-    scorer, second = SocialScorer(), trained_judge and ServedModel(trained_judge, judge.LABELS)
+    scorer, second = SocialScorer(svm=True), trained_judge and ServedModel(trained_judge, judge.LABELS)
     examples = [
         [
             text[:40] + "...",

@@ -17,6 +17,7 @@ _QUALIFYING = ("age", "experience", "consent", "registration")  # a no to these 
 class Onboarding:
     ends_true: bool
     texts: int
+    driver_id: str
 
 
 def onboard(player: Player, seed: int) -> Onboarding:
@@ -45,7 +46,9 @@ def onboard(player: Player, seed: int) -> Onboarding:
                 text += chance.choice([". ", ", also ", " and "]) + chance.choice(wording["news", step, truth[step]])
     driver = player.store.driver(driver_id)
     assert driver
-    return Onboarding({"city": driver.city, **{step.id: driver.state(step) for step in steps}} == truth, texts)
+    return Onboarding(
+        {"city": driver.city, **{step.id: driver.state(step) for step in steps}} == truth, texts, driver_id
+    )
 
 
 @cache

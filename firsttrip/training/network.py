@@ -1,13 +1,13 @@
 """An encoder of the `transformers` library, with its weights by name."""
 
 import inspect
-from collections.abc import Collection
 from copy import deepcopy
 from functools import partial
+from typing import Any
 
 import tensorflow as tf
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoTokenizer, PretrainedConfig, TFAutoModel, logging
+from transformers import AutoConfig, AutoTokenizer, PretrainedConfig, TFAutoModel, TFPreTrainedModel, logging
 
 from firsttrip.errors import InputError
 from firsttrip.inference.shape import Arrays
@@ -24,7 +24,7 @@ class Network:
     def __init__(self, config: PretrainedConfig, weights: Arrays) -> None:
         self._model = TFAutoModel.from_config(deepcopy(config))
         self._model.build_in_name_scope()
-        own = _by_name(self._model.weights)
+        own = by_name(self._model)
         self.variables = {name: own[name] if name in own else tf.Variable(array) for name, array in weights.items()}
         for name, variable in self.variables.items():
             variable.assign(weights[name])
@@ -44,18 +44,20 @@ class Network:
         return tf.reduce_sum(self.states(batch, training) * mask, 1) / tf.reduce_sum(mask, 1)
 
 
-def fetch(base: str, max_tokens: int, layers: int | None) -> tuple[PretrainedConfig, Arrays, Tokenizer]:
+def fetch(
+    base: str, max_tokens: int, layers: int | None, kind: Any = TFAutoModel
+) -> tuple[PretrainedConfig, Arrays, Tokenizer]:
     """The first `layers` layers of a model on the Hugging Face hub or in a folder."""
     try:
         config = AutoConfig.from_pretrained(base)
         config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
-        model = TFAutoModel.from_pretrained(base, config=config)
+        model = kind.from_pretrained(base, config=config)
         tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
     except (OSError, ValueError, ImportError) as error:
         raise InputError(f"Could not load the model {base}: {error}") from error
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    weights = {name: variable.numpy() for name, variable in _by_name(model.weights).items()}
+    weights = {name: variable.numpy() for name, variable in by_name(model).items()}
     if config.model_type == "deberta-v2" and max_tokens <= getattr(config, "position_buckets", 0) // 2:
         centre = config.position_buckets  # within half of that, each distance has its own row
         weights[DISTANCES] = weights[DISTANCES][centre - max_tokens : centre + max_tokens]
@@ -67,9 +69,10 @@ def word_table(weights: Arrays, config: PretrainedConfig) -> str:
     return next(name for name, array in weights.items() if array.ndim == 2 and len(array) == config.vocab_size)
 
 
-def _by_name(variables: Collection[tf.Variable]) -> dict[str, tf.Variable]:
+def by_name(model: TFPreTrainedModel) -> dict[str, tf.Variable]:
     """Without the model's own scopes, which Keras numbers anew for each copy."""
-    return {variable.name.split("/", 2)[-1].removesuffix(":0"): variable for variable in variables}
+    scopes = 1 if model.config.model_type == "t5" else 2
+    return {variable.name.split("/", scopes)[-1].removesuffix(":0"): variable for variable in model.weights}
 
 
 def _has_short_distances(config: PretrainedConfig) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 from tokenizers import Tokenizer
+from tokenizers.models import Unigram
 from transformers import AutoConfig, PretrainedConfig
 
 from firsttrip import paths
@@ -57,8 +58,10 @@ class Transformer:
         return word_table(self.weights, self.config)
 
     def with_vocabulary_for(self, texts: Iterable[str], size: int) -> "Transformer":
-        table, tokenizer = vocabulary.prune(self.weights[self.word_table], self.tokenizer, texts, size)
-        config = deepcopy(self.config)
+        if not isinstance(self.tokenizer.model, Unigram):
+            return self
+        kept, tokenizer = vocabulary.prune(self.tokenizer, texts, size)
+        table, config = self.weights[self.word_table][kept], deepcopy(self.config)
         config.vocab_size = len(table)
         return replace(self, config=config, weights=self.weights | {self.word_table: table}, tokenizer=tokenizer)
 

@@ -4,29 +4,26 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-import numpy as np
 from tokenizers import Tokenizer
 
 
-def prune(table: np.ndarray, tokenizer: Tokenizer, texts: Iterable[str], size: int) -> tuple[np.ndarray, Tokenizer]:
+def prune(tokenizer: Tokenizer, texts: Iterable[str], size: int) -> tuple[list[int], Tokenizer]:
     """Keep `size` pieces of a SentencePiece vocabulary: those in `texts`, then the commonest lower-case ones.
 
-    A word that loses its piece is spelt with shorter ones. Other kinds of vocabulary are returned as they are.
+    Returns their former ids too. A word that loses its piece is spelt with shorter ones.
     """
     spec = json.loads(tokenizer.to_str())
-    if spec["model"]["type"] != "Unigram":
-        return table, tokenizer
     pieces = spec["model"]["vocab"]
     used = Counter(token for encoding in tokenizer.encode_batch(list(texts)) for token in encoding.ids)
     special = {token["id"] for token in spec["added_tokens"] if token["id"] < 4}
 
-    def rank(index: int) -> tuple[bool, bool, bool, float]:
+    def rank(index: int) -> tuple[bool, int, bool, float]:
         piece, score = pieces[index]
         letters = piece.removeprefix("▁")
         plain = letters.isascii() and letters.isalnum() and letters == letters.lower()
-        return index in special or (plain and len(letters) == 1), index in used, plain, score
+        return index in special or (letters.isascii() and len(letters) <= 1), min(used[index], 3), plain, score
 
     kept = sorted(sorted(range(len(pieces)), key=rank, reverse=True)[:size])
     spec["model"]["vocab"] = [pieces[index] for index in kept]
     spec["added_tokens"] = [token for token in spec["added_tokens"] if token["id"] in special]
-    return table[kept], Tokenizer.from_str(json.dumps(spec))
+    return kept, Tokenizer.from_str(json.dumps(spec))

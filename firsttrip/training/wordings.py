@@ -1,85 +1,44 @@
-"""The generator's training items: written ones, and real agents' replies with their social wording taken off."""
+"""The model-written items that the generator and the scorer learn from."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 
 from firsttrip import paths
-from firsttrip.social.phrases import ACTS, COPY, Phrase, phrases
-from firsttrip.text.sentences import split_sentences
-from firsttrip.training.corpora.dialogue import Exchange
+from firsttrip.social.masking import Masked, mask
 
-MOST_SENTENCES = 3
-
-_ACT_LETTERS = dict(zip("rnqs", ACTS, strict=True))
-_UNSTRIPPED = re.compile(
-    r"\b(?:please|thanks?|sorry|apolog\w+|great|glad|happy|welcome|enjoy|wonderful|hello|hi|hey|bye|sure|okay|ok)\b",
-    re.IGNORECASE,
-)
-_GREETING = re.compile(r"^(?:@\w+ )*(?:(?:hi|hello|hey)(?: there| [A-Z][a-z]+)?[,.!] *)?", re.IGNORECASE)
+FOLDER = paths.DATA / "wordings"
 
 
 @dataclass(frozen=True)
 class Item:
-    """In a wording, `_` stands for each sentence in turn. A label that is not known is None."""
+    """An approved content in its moment. Written `rewrites` run from plain through considerate to upbeat."""
 
-    message: str
-    sentences: tuple[str, ...]
-    wordings: tuple[str, ...]
-    acts: tuple[str | None, ...]
+    content: str
+    message: str = ""
     mood: str | None = None
     news: str | None = None
+    place: str = "opening"
+    rewrites: tuple[str, ...] = ()
 
-    def text(self, wording: str) -> str:
-        bodies = iter(sentence.rstrip(".?!") for sentence in self.sentences)
-        return re.sub(COPY, lambda _: next(bodies), wording)
+    def masked(self) -> "Item":
+        """Less the rewrites that have lost or moved a name or a number."""
+        content = mask(self.content)
+        return replace(self, content=content.text, rewrites=masked_like(content, self.rewrites))
 
 
-def written(pattern: str = "train/*.jsonl") -> list[Item]:
-    items = []
-    for file in sorted((paths.DATA / "wordings").glob(pattern)):
-        for record in map(json.loads, file.read_text().splitlines()):
-            sentences = tuple(split_sentences(record["content"]))
-            acts = tuple(_ACT_LETTERS[letter] for letter in record.get("acts", "")) or (None,) * len(sentences)
-            wordings = tuple(re.sub(r"\{\d\}", COPY, wording) for wording in record.get("wordings", ()))
-            if len(acts) == len(sentences):
-                items.append(Item(record["message"], sentences, wordings, acts, record.get("mood"), record["news"]))
-    return items
+def masked_like(content: Masked, texts: tuple[str, ...] | list[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(content.apply_to, texts)))
+
+
+def records(pattern: str) -> list[dict]:
+    return [json.loads(line) for file in sorted(FOLDER.glob(pattern)) for line in file.read_text().splitlines() if line]
+
+
+def written(pattern: str) -> list[Item]:
+    return [replace(Item(**record), rewrites=tuple(record.get("rewrites", ()))) for record in records(pattern)]
 
 
 def for_training(pattern: str = "*.jsonl") -> list[Item]:
-    """The written training items, less any whose content a held-out set holds too."""
-    held_out = {item.sentences for item in written("*.jsonl")}
-    return [item for item in written(f"train/{pattern}") if item.sentences not in held_out]
-
-
-def stripped(exchanges: Iterable[Exchange]) -> Iterator[Item]:
-    """The replies that come apart into plain sentences and listed phrases. No other wording can be learnt."""
-    for exchange in exchanges:
-        parts = [_strip(sentence) for sentence in split_sentences(_GREETING.sub("", exchange.reply.replace("’", "'")))]
-        content = [(sentence, act) for _, sentence, act in parts if sentence]
-        if 0 < len(content) <= MOST_SENTENCES and not any(_UNSTRIPPED.search(sentence) for sentence, _ in content):
-            sentences, acts = zip(*content, strict=True)
-            yield Item(exchange.message, sentences, (" ".join(wording for wording, _, _ in parts),), acts)
-
-
-def _strip(sentence: str) -> tuple[str, str, str | None]:
-    """A sentence's wording, its plain content, and its act where the frame shows that."""
-    body = sentence.rstrip(".?! ")
-    mark = sentence[-1] if sentence[-1] in ".?!" else "."
-    for phrase in _longest_first():
-        if COPY not in phrase.text and body.lower() == phrase.text[:-1].lower():
-            return phrase.text[:-1] + mark, "", None
-        asks = phrase.text.endswith("?")
-        if COPY in phrase.text and body.lower().startswith(phrase.lead.lower()) and (mark == "?") == asks:
-            rest = body[len(phrase.lead) :].strip()
-            act = None if phrase.place in ("request", "prohibition") and re.match("do|never", rest) else phrase.place
-            return phrase.text, rest[:1].upper() + rest[1:] + ("?" if phrase.place == "question" else "."), act
-    return COPY + mark, body + ("?" if mark == "?" else "."), "question" if mark == "?" else None
-
-
-@cache
-def _longest_first() -> list[Phrase]:
-    return sorted((phrase for phrase in phrases() if phrase.lead), key=lambda phrase: -len(phrase.lead))
+    """Less any whose content a held-out set holds too."""
+    held_out = {item.content for name in ("dev", "test") for item in written(f"{name}.jsonl")}
+    return [item for item in written(f"train/{pattern}") if item.content not in held_out]

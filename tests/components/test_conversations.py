@@ -4,7 +4,7 @@ from firsttrip.store.database import Store
 
 
 def test_indirect_answers_lead_to_waiting_for_approval(driver):
-    assert "waiting for approval" in driver.reach(None)
+    assert "team's approval" in driver.reach(None)
     assert list(driver.answers.values()) == ["yes"] * 9
     assert driver.record.verifications == []
 
@@ -19,7 +19,7 @@ def test_a_no_gets_help_and_only_the_steps_that_need_it_wait(driver):
         asked.append(question)
         reply = driver.say("yes")
     assert asked == ["insurance", "profile_photo", "city_test"]
-    assert "still to do: vehicle registration and car inspection" in reply
+    assert "left: vehicle registration and car inspection" in reply
     assert "passed its inspection" in driver.say("ok i just uploaded the registration")
 
 
@@ -65,16 +65,16 @@ def test_status_keeps_what_the_driver_said_apart_from_what_staff_verified(driver
     reply = driver.say("whats left")
     assert "has verified your driver's license." in reply
     assert "you told me these are done: background check consent and vehicle registration." in reply
-    assert "still to do: proof of insurance, car inspection, profile photo and city test." in reply
+    assert "left: proof of insurance, car inspection, profile photo and city test." in reply
     assert "not approved to drive yet" in reply
 
 
 def test_only_staff_approve_and_then_the_first_trip_follows(driver):
     driver.reach(None)
-    assert "waiting for approval" in driver.say("im approved now")
-    assert "waiting for approval" in driver.say("am i approved?")
+    assert "team's approval" in driver.say("im approved now")
+    assert "team's approval" in driver.say("am i approved?")
     Store().verify(driver.id, "approval", True)
-    assert "you are approved to drive" in driver.say("hi")
+    assert "approved to drive" in driver.say("hi")
     assert "completes your sign-up" in driver.say("dropped off my first rider an hour ago")
 
 

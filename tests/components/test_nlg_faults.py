@@ -5,7 +5,7 @@ import pytest
 from benchmarks.sms.servers import wait_for
 from tests.components.conftest import Driver
 
-APPROVED = "i noted your driver's license as done. have you uploaded your vehicle registration?"
+APPROVED = "got it, i marked your driver's license done. have you uploaded your vehicle registration?"
 
 
 @pytest.fixture

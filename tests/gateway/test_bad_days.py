@@ -44,7 +44,7 @@ def test_a_disclosure_that_twilio_refuses_brings_no_question_and_goes_again(phon
     phone.fail_with(None, 30007)
     phone.send("yes")
     wait_for(lambda: [text for text in phone.twilio.sent_to(phone.number) if text["body"] == DISCLOSURE])
-    assert "did not reach you" in " ".join(text["body"] for text in phone.twilio.sent_to(phone.number))
+    assert "didn't reach you" in " ".join(text["body"] for text in phone.twilio.sent_to(phone.number))
 
 
 def test_a_text_to_another_number_of_the_account_is_left_alone(phone, deployment):

@@ -80,12 +80,12 @@ def test_decisions_warn_wait_for_a_confirmation_keep_their_reason_and_can_be_und
 
     assert "Two DUIs" not in decide(desk, "Fail background check", "Two DUIs")
     expect(desk.locator('[data-step="background_check"]')).to_contain_text("Reason: Two DUIs")
-    wait_for(lambda: "did not clear" in visitor.state()["messages"][-1]["text"])
+    wait_for(lambda: "didn't clear" in visitor.state()["messages"][-1]["text"])
     expect(begin(desk, "Approve approval")).to_contain_text(re.compile("check failed.*Not done: driver's license"))
     desk.keyboard.press("Escape")
     shown = decide(desk, "Undo the decision on background check")
     wait_for(lambda: visitor.state()["messages"][-1]["text"] == shown)
-    assert ("taken back" in shown, deployment.store.driver(visitor.id).verifications) == (True, [])
+    assert ("took back" in shown, deployment.store.driver(visitor.id).verifications) == (True, [])
     check(desk, "desk-phone")
 
 
@@ -240,7 +240,7 @@ def test_a_corrected_reading_mends_the_record_and_is_kept(chat, desk, deployment
     desk.goto(f"/staff#driver/{chat.id}")
     expect(desk.locator(".reading")).to_contain_text("Read as no")
     desk.locator(".reading").get_by_role("button", name="Yes").click()
-    expect(desk.locator("#preview")).to_contain_text("Our team has corrected")
+    expect(desk.locator("#preview")).to_contain_text("Our team corrected")
     desk.locator("#confirmed").click()
     expect(chat.last).to_contain_text("at least 1 year?")
     assert deployment.store.driver(chat.id).answer("age").value == "yes"

@@ -34,7 +34,7 @@ def test_each_event_brings_its_message_once(phone, report):
     text = phone.read()
     assert "it is {cropped}." in text
     assert "!" not in text
-    assert "waiting for approval" in phone.say("", "image/png")
+    assert "team's approval" in phone.say("", "image/png")
     for event, words in [
         ({"type": "document_approved", "step": "license"}, "has verified your driver's license"),
         ({"type": "background_check_cleared"}, "background check has cleared"),
@@ -49,16 +49,16 @@ def test_each_event_brings_its_message_once(phone, report):
 def test_a_failed_background_check_ends_the_questions(phone, report):
     phone.reach("license")
     report(id="1", type="background_check_failed")
-    assert "did not clear" in phone.read()
-    assert "did not clear" in phone.say("yes")
+    assert "didn't clear" in phone.read()
+    assert "didn't clear" in phone.say("yes")
     assert len(phone.answers) == 3
 
 
 def test_an_application_can_be_declined_and_approved_after_all(phone, report):
     phone.reach("license")
     report(id="1", type="not_approved")
-    assert "did not approve" in phone.read()
-    assert "did not approve" in phone.say("yes")
+    assert "didn't approve" in phone.read()
+    assert "didn't approve" in phone.say("yes")
     report(id="2", type="approved")
     assert "approved to drive" in phone.read()
 

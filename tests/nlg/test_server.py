@@ -6,12 +6,15 @@ import urllib.request
 
 import pytest
 
+from benchmarks.sms.servers import wait_for
 from firsttrip.nlg.request import WordingRequest
-from firsttrip.nlg.server import MAX_REQUEST_BYTES, Worder
+from firsttrip.nlg.server import MAX_REQUEST_BYTES
+from firsttrip.nlg.worder import Worder
 from firsttrip.project.levels import Levels
 from firsttrip.project.project import Project
 from firsttrip.runtime.launcher import Launcher, free_port
 from firsttrip.social.situation import Placement
+from firsttrip.social.writer import Writer
 
 DOMAIN = """
 responses:
@@ -56,8 +59,11 @@ def stock(response, channel="rest", **slots):
 
 
 def test_rasas_own_request_is_worded_and_keeps_its_buttons_and_image(post):
+    wait_for(
+        lambda: post(stock("utter_send"))[1]["wording"]["source"] == "model"
+    )  # at once, unless the machine is busy
     status, reply = post(stock("utter_send"))
-    assert (status, reply["wording"]["source"]) == (200, "model")
+    assert status == 200
     assert "end your {ID}" in reply["text"]
     assert reply["text"] != "Send your {ID}."
     assert reply["buttons"] == [{"title": "My {ID}", "payload": "/send"}]
@@ -104,18 +110,42 @@ def test_an_oversized_request_is_refused(post):
     assert "10,000,000 bytes" in reply["error"]
 
 
-def test_while_it_decodes_the_loop_runs_and_the_overflow_gets_approved_text(generator, monkeypatch):
-    release, reply_in_turn = threading.Event(), generator.reply_in_turn
-    monkeypatch.setattr("firsttrip.nlg.server.PATIENCE", 60)
-    monkeypatch.setattr(generator, "reply_in_turn", lambda *given: release.wait(60) and reply_in_turn(*given))
-    request = WordingRequest({"text": "Send your ID."}, Levels(), Placement())
+@pytest.fixture
+def release(monkeypatch):
+    """Decoding waits until this is set."""
+    release, write = threading.Event(), Writer.write
+    monkeypatch.setattr(Writer, "write", lambda *given: release.wait(60) and write(*given))
+    yield release
+    release.set()
+
+
+def asking(text):
+    return WordingRequest({"text": text}, Levels(), Placement())
+
+
+def test_while_it_decodes_the_overflow_gets_approved_text_and_a_cached_reply_does_not_wait(
+    generator, release, monkeypatch
+):
+    monkeypatch.setattr("firsttrip.nlg.worder.PATIENCE", 60)
 
     async def crowd():
         worder = Worder(generator, most_waiting=2)
-        queued = [asyncio.create_task(worder.word(request)) for _ in range(2)]
-        await asyncio.sleep(0)
-        shed = await worder.word(request)
         release.set()
-        return [reply["wording"]["source"] for reply in (shed, *await asyncio.gather(*queued))]
+        await worder.word(asking("Send your photo."))
+        release.clear()
+        queued = [asyncio.create_task(worder.word(asking("Send your badge."))) for _ in range(2)]
+        await asyncio.sleep(0)
+        shed, cached = await worder.word(asking("Send your badge.")), await worder.word(asking("Send your photo."))
+        release.set()
+        return [reply["wording"]["source"] for reply in (shed, cached, *await asyncio.gather(*queued))]
 
-    assert asyncio.run(crowd()) == ["approved", "model", "model"]
+    assert asyncio.run(crowd()) == ["approved", "model", "model", "model"]
+
+
+def test_a_reply_that_comes_too_late_still_fills_the_cache(generator, release, monkeypatch):
+    monkeypatch.setattr("firsttrip.nlg.worder.PATIENCE", 0.01)
+    worder, request = Worder(generator), asking("Send your receipt.")
+    assert asyncio.run(worder.word(request))["wording"]["source"] == "approved"
+    release.set()
+    wait_for(lambda: generator.is_ready("Send your receipt.", *request.levels.dict().values(), request.turn))
+    assert asyncio.run(worder.word(request))["wording"]["source"] == "model"

@@ -109,6 +109,7 @@ def test_a_command(command, printed):
 def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     """Little of each corpus and of the written data, one step to an epoch, and an encoder of one narrow layer."""
     from firsttrip.files import tables
+    from firsttrip.nlg import preview
     from firsttrip.studies import answer_runs
     from firsttrip.training import augmenting, interpreter, loop, wordings
 
@@ -126,6 +127,7 @@ def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     shorten(loop, "_batches", lambda batches: batches[:1])
     shorten(tables, "read_columns", few_rows)
     shorten(wordings, "written", lambda items: items[::30])
+    shorten(preview, "_moments", lambda moments: list(moments)[-1:])
     shorten(augmenting, "swap_questions", lambda pairs: pairs[:20])
     first_run, predict = [], answer_runs.predict
 
@@ -159,6 +161,9 @@ def tiny_encoder(folder):
         ("train interpreter --encoder {tiny} --teacher -o new", "new"),
         ("train detector --encoder {tiny} -o new", "new"),
         ("train generator --add labels_news.jsonl -o new", "new"),
+        ("train generator -o new", "new"),
+        ("train scorer --encoder {tiny} --epochs 1 -o new", "new"),
+        ("evaluate scorer", "Stopped"),
         ("train politeness -o new", "new"),
         ("train judge --encoder {tiny} --epochs 1 -o new", "new"),
         ("train sentences -o new", "new"),

@@ -120,7 +120,7 @@ def test_the_courier_example_is_played_through_by_a_signed_in_visitor(installed)
         assert "every friday" in chat.say("when do i get paid?")
         for text in ("yes", "yes", "march 30 2060", "about 20", "kim@example.com", "skip"):
             chat.say(text)
-        assert "waiting for approval" in chat.say("yes")
+        assert "team's approval" in chat.say("yes")
         assert [len(chat.open(visitor=wrong)["messages"]) for wrong in (token("x" * 32), token(seconds=-600))] == [0, 0]
         assert chat.open(visitor=token())["messages"]
         driver_id = chat.headers["Authorization"].split()[1].split(".")[0]

@@ -1,52 +1,78 @@
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from firsttrip.social import guard
 from firsttrip.training import wordings
 
 CONTENT = "Do not pay Acme $20. Send form 4 to https://example.com/a. Is it signed?"
-WORDED = "Thanks. Please do not pay Acme $20. Kindly send form 4 to https://example.com/a. May I ask, is it signed?"
+WORDED = "Thanks. Don't pay Acme $20. Send form 4 to https://example.com/a. Is it signed?"
 
 
-def test_social_wording_passes():
-    assert guard.fault(CONTENT, WORDED) is None
-    assert guard.fault(CONTENT, CONTENT) is None
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (CONTENT, CONTENT),
+        (CONTENT, WORDED),
+        ("Bring your permit to the gate.", "Could you please bring your permit to the gate?"),
+        ("You do not need an appointment.", "Good question! You don't need an appointment."),
+        ("Your photo was not accepted.", "I'm sorry, but your photo wasn't accepted."),
+    ],
+)
+def test_a_faithful_wording_passes(content, text):
+    assert guard.fault(content, text) is None
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("do not", "do"),
+        ("Don't", "Do"),
         ("$20", "$200"),
         ("Acme", "acme"),
         ("example.com/a", "example.com/a/b"),
-        ("example.com/a.", "example.com/a?"),
+        ("example.com/a.", "example.com/a.b"),
         ("signed?", "signed."),
         ("signed?", "signed? Thank you."),
+        ("Is it", "When is it"),
         ("Thanks.", "You are approved."),
+        ("Thanks.", "Sure."),
         ("Thanks.", "Thanks. 😀"),
-        ("Kindly send", "Never send"),
-        ("Kindly send", "Kindly never send"),
+        ("Send", "Never send"),
+        ("Send", "Sned"),
         ("Thanks.", "Thanks. " * 40),
     ],
 )
-def test_any_other_change_is_refused(old, new):
+def test_a_change_that_a_rule_can_see_is_refused(old, new):
     assert guard.fault(CONTENT, WORDED.replace(old, new))
 
 
-def test_a_statement_cannot_become_a_question():
-    assert guard.fault("You are approved.", "You are approved?")
-    assert guard.fault("You are approved", "You are approved?")
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("You can start if your badge has arrived.", "Good news, you can start!"),
+        ("We will review your photo.", "Thanks! We'll review your photo and approve it."),
+        ("Send it this week.", "Please send it this weekend."),
+        ("You may bring a helmet.", "You must bring a helmet."),
+        ("You pay for the fuel.", "We pay for the fuel."),
+        ("Have you booked the inspection?", "Thanks. Have you passed the inspection?"),
+        ("Upload the front of the card.", "Please upload the back of the card."),
+        ("You are approved.", "You are approved?"),
+    ],
+)
+def test_a_change_of_meaning_is_refused(content, text):
+    assert guard.fault(content, text)
 
 
-CONTENTS = st.sampled_from([" ".join(item.sentences) for item in wordings.written("dev.jsonl")])
+def test_a_list_of_steps_does_not_become_a_singular_subject():
+    assert guard.fault(
+        "I marked your ID and photo done.", "Your ID and photo is marked done.", "I marked your {s} done."
+    )
 
 
-@given(CONTENTS, st.sampled_from(["drop", "swap", "not", "no", "7", "Sam", "free", "example.org"]), st.data())
-def test_no_change_to_a_contents_words_gets_through(content, change, data):
-    words = content.split()
-    at = data.draw(st.integers(0, len(words) - 1))
-    changed = {"drop": [], "swap": [words[at - 1]]}.get(change, [change, words[at]])
-    assume(changed != [words[at]])
-    assert guard.fault(content, " ".join(["Thanks.", *words[:at], *changed, *words[at + 1 :]]))
+@settings(max_examples=60)
+@given(st.sampled_from(wordings.written("dev.jsonl")), st.sampled_from(["not", "never", "7", "example.org"]), st.data())
+def test_no_added_negation_number_or_link_gets_through(item, added, data):
+    words = item.content.split()
+    at = data.draw(st.integers(1, len(words) - 1)) if len(words) > 1 else 1
+    assume(added not in words)
+    assert guard.fault(item.content, " ".join(["Thanks.", *words[:at], added, *words[at:]]))

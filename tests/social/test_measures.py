@@ -85,3 +85,21 @@ def test_the_shipped_svm_is_what_the_corpus_gives(corpora):
 def test_positivity_is_the_librarys_own(words):
     text = " ".join(words)
     assert positivity(text) == LIBRARY.polarity_scores(text)["pos"]
+
+
+def test_the_scorer_ranks_statements_as_people_do():
+    rude, plain, kind = (
+        SocialScorer().score(text).politeness
+        for text in (
+            "Kindly stop wasting our time and read the instructions.",
+            "The form goes to the front desk.",
+            "Thanks so much for your patience, I know this took a while.",
+        )
+    )
+    assert rude < 0.35 < plain < 0.65 < kind
+
+
+def test_the_papers_svm_stays_as_an_option():
+    assert SocialScorer(svm=True).score("Could you send it?").politeness == round(
+        PolitenessModel.load()("Could you send it?"), 4
+    )

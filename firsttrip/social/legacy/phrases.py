@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
 
 from ruamel.yaml import YAML
-
-from firsttrip import paths
 
 COPY = "_"
 ACTS = ("request", "prohibition", "question", "statement")
@@ -40,7 +39,7 @@ def wording_tokens(wording: str) -> tuple[str, ...]:
 
 @cache
 def phrases() -> tuple[Phrase, ...]:
-    groups = YAML(typ="safe").load(paths.DATA / "wordings" / "phrases.yml")
+    groups = YAML(typ="safe").load(Path(__file__).with_name("phrases.yml"))
     return tuple(
         Phrase(text, group["place"], tuple(group.get("when", ()))) for group in groups for text in group["phrases"]
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from firsttrip.social.phrases import COPY, Phrase
+from firsttrip.social.legacy.phrases import COPY, Phrase
 from firsttrip.text.sentences import split_sentences
 
 _ENDS_IN_ADDRESS = re.compile(r"(?:\w[./@]\w\S*|\.\w)[.?!]?$")

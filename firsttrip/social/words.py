@@ -1,0 +1,104 @@
+"""The words that carry a text's content, and those that are courtesies."""
+
+import re
+from functools import lru_cache
+
+from nltk.stem.porter import PorterStemmer
+
+_GRAMMAR = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "i",
+        "me",
+        "my",
+        "we",
+        "us",
+        "our",
+        "you",
+        "your",
+        "it",
+        "its",
+        "they",
+        "them",
+        "their",
+        "he",
+        "she",
+        "this",
+        "that",
+        "these",
+        "those",
+        "there",
+        "here",
+        "one",
+        "am",
+        "is",
+        "are",
+        "was",
+        "were",
+        "be",
+        "been",
+        "do",
+        "does",
+        "did",
+        "have",
+        "has",
+        "had",
+        "will",
+        "would",
+        "can",
+        "cannot",
+        "could",
+        "won",
+        "not",
+        "no",
+        "and",
+        "or",
+        "but",
+        "so",
+        "if",
+        "as",
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "for",
+        "with",
+        "by",
+        "from",
+        "up",
+        "about",
+        "when",
+        "what",
+        "now",
+        "just",
+    ]
+)
+_COURTESIES = {
+    "thanks": r"thank|appreciate|grateful",
+    "please": r"please|(?:could|would) you|you (?:don't|wouldn't) mind|when you (?:get|have) a",
+    "sorry": r"sorry|apolog|afraid|unfortunately|frustrat",
+    "welcome": r"you're (?:very |so )?welcome|my pleasure",
+}
+
+_stem = lru_cache(10_000)(PorterStemmer().stem)
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[a-z]+(?:'[a-z]+)?|\{\d+\}", text.lower())
+
+
+@lru_cache(4096)
+def stems(text: str) -> frozenset[str]:
+    bare = (re.sub(r"n't|'.*", "", word) for word in words(text))
+    return frozenset(_stem(word) for word in bare if word not in _GRAMMAR and len(word) > 2)
+
+
+def courtesies(text: str) -> set[str]:
+    return {kind for kind, pattern in _COURTESIES.items() if re.search(pattern, text, re.IGNORECASE)}
+
+
+def opening(text: str) -> str:
+    return " ".join(words(text)[:3])
