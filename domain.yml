@@ -82,7 +82,7 @@ responses:
     - text: "Got it, I marked your {step} done."
       metadata: {news: good}
   utter_noted_not_done:
-    - text: "OK, I marked your {step} not done yet."
+    - text: "OK, I have your {step} down as not done yet."
       metadata: {news: neutral}
   utter_noted_met:
     - text: "Got it, that's a yes for {step}."
@@ -90,27 +90,27 @@ responses:
   utter_noted_not_met:
     - text: "OK, that's a no for {step}."
       metadata: {news: neutral}
-  # Several facts get one acknowledgement. {facts} is a list of the utter_fact_ responses.
+  # Several facts get one acknowledgement. {facts} joins the utter_fact_ responses.
   utter_noted_several:
-    - text: "Got it, I've noted: {facts}."
+    - text: "Got it, {facts}."
       metadata: {news: neutral}
   utter_on_record:  # after a correction by staff
-    - text: "It now reads: {facts}."
+    - text: "That means {facts}."
       metadata: {news: neutral}
   utter_fact_city:
-    - text: "driving in {city}"
+    - text: "you'll be driving in {city}"
   utter_fact_value:
-    - text: "{value} as your {step}"
+    - text: "I have your {step} as {value}"
   utter_fact_consent:
-    - text: "consent given"
+    - text: "I have your consent"
   utter_fact_met:
-    - text: "yes to {step}"
+    - text: "you meet the {step} requirement"
   utter_fact_not_met:
-    - text: "no to {step}"
+    - text: "that's a no for {step}"
   utter_fact_done:
-    - text: "{step} done"
+    - text: "I marked your {step} done"
   utter_fact_not_done:
-    - text: "{step} not done yet"
+    - text: "you still need to finish your {step}"
   utter_skipped:
     - text: "We can come back to your {step} later."
       metadata: {news: neutral}
@@ -200,7 +200,7 @@ responses:
     - text: "I can't continue your sign-up for now. Text me if that changes, or if I misread you."
       metadata: {news: bad}
   utter_waiting_for_approval:
-    - text: "By your answers, every step is done. Next is our team's approval."
+    - text: "From what you've told me, that's every step. Your application now needs our team's approval."
       metadata: {news: neutral}
   utter_approved:
     - text: "You're approved to drive with {company}."
@@ -354,7 +354,7 @@ responses:
       metadata: {reword: false}
   utter_noted_consent:
     - text: "Got it, I've recorded your consent."
-      metadata: {news: good}
+      metadata: {news: neutral}
   utter_help_consent:
     - text: "I've recorded that you don't consent to a background check. You can't be approved without one, and you can change your mind at any time."
       metadata: {news: bad}

@@ -26,32 +26,29 @@ def merged(project: Project, replies: Sequence[Response], speaks_first: bool) ->
     if len(facts) < (1 if speaks_first else 2) or name not in project.responses.variations:
         return list(replies)
     briefs = [str(fact.as_fact) for fact in facts]
-    separator = "; " if any("," in brief for brief in briefs) else ", "
-    known = project.known_in(None) | {"facts": separator.join(briefs)}
+    known = project.known_in(None) | {
+        "facts": ", ".join([*briefs[:-1], f"and {briefs[-1]}"]) if briefs[1:] else briefs[0]
+    }
     together = Response(name, {key: known[key] for key in sorted(project.responses.placeholders(name))})
     return [together if reply is facts[0] else reply for reply in replies if reply is facts[0] or not reply.as_fact]
 
 
 def parts(project: Project, outcome: Outcome) -> list[Part]:
     replies = merged(project, outcome.replies, outcome.speaks_first)
-    whole = {"sombre": outcome.sombre, "asks": outcome.open_question is not None}
-    return [
-        Part(
-            reply,
-            {
-                **whole,
-                "opens": at == 0 and not reply.lead,  # a yes or a no comes first
-                "closes": at == len(replies) - 1,
-                "moves_on": at > 0
-                and replies[at - 1].response.startswith("utter_noted_")
-                and may_move_on(reply.response),
-                "mood": outcome.mood
-                if outcome.mood in moods_before(reply.response)
-                else moods_before(reply.response)[0],
-            },
-        )
-        for at, reply in enumerate(replies)
-    ]
+    composed = []
+    for at, reply in enumerate(replies):
+        follows_noted = at > 0 and replies[at - 1].response.startswith("utter_noted_")
+        moods = moods_before(reply.response)
+        place = {
+            "opens": at == 0 and not reply.lead,  # a yes or a no comes first
+            "closes": at == len(replies) - 1,
+            "asks": outcome.open_question is not None,
+            "sombre": outcome.sombre,
+            "moves_on": follows_noted and may_move_on(reply.response) and not outcome.asks_again,
+            "mood": outcome.mood if outcome.mood in moods else moods[0],
+        }
+        composed.append(Part(reply, place))
+    return composed
 
 
 def mood_of(message: Message) -> str:

@@ -88,6 +88,7 @@ def _conclude(turn: Turn, changes: Changes) -> turns.Outcome:
         asks_to_stop=message.has("opt_out"),
         mood=composing.mood_of(message),
         speaks_first=bool(message.event),
+        asks_again=driver.open_question == changes.was_open,
         **vars(_AS_APPROVED if as_shown else assignment.treatment(driver, project.settings)),
     )
 

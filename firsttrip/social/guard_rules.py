@@ -25,11 +25,17 @@ _LIMITS = re.compile(
 _ANSWERS = re.compile(r"(?:^|[.!?,] )(yes|yep|yeah|nope|no|sure|sure thing|of course|absolutely|definitely)[,.!]")
 _ASKS_FOR = re.compile(r"\b(?:which|what|when|where|who|why|how(?: \w+)?)\b")
 _REQUEST = re.compile(r"\b(?:could|can|would) you\b")
+_SLOT_STARTS = re.compile(r"(?:^|[.!?] )(\{\d+\})")
+_CLIPPED = re.compile(r"(?:'(?:re|ll|ve|m|d)|\b(?:it|that|there)'s)(?:[.,!?]| (?:and|or|but|until|if|when)\b)")
 _JOINS = re.compile(r"[.?!]|, (?:and|but)|[.!] (?:could|can|would) you")
 _LEADS_IN = re.compile(r"(?:^|[.,!:?]|\b(?:know|note|that|say|but|afraid|mind|sure|to|me|(?:could|can|would) you))$")
 _NO_VERB_FOLLOWS = re.compile(
     r"\b(?i:please|(?:could|can|would) you) (?:[A-Z{]|\w+'s|(?!note )\w+ (?:is|are|was|were|has|will|can)\b"
     r"|(?:the|an?|your?|we|our|it|they|this|that|these|t?here|if|once|to|still|no|all|each|most|\w+[^su\W]s)\b)"
+)
+_NOT_EMBEDDED = re.compile(
+    r"\b(?:me|know|ask) (?:(?:what|which|when|where|how)(?: \w+){0,2} )?"
+    r"(?:am|is|are|was|were|have|has|do|does|did|will|can|would) (?:you|your|i|it|we|the)\b"
 )
 
 
@@ -43,6 +49,8 @@ def _slots(content: str, wording: str) -> str | None:
         return "it changes a name, number or link"
     if re.search(r"[\w-]\{|\}[\w-]|\w[.,!?]\w|[.,!?]{2}", wording):
         return "it runs two words or marks together"
+    if set(_SLOT_STARTS.findall(wording)) - set(_SLOT_STARTS.findall(content)):
+        return "it starts a sentence with a value that may be in lower case"
     # A slot can end in a mark of its own.
     return "it goes on after a name or a link" if content.endswith("}") and not wording.endswith("}") else None
 
@@ -55,6 +63,10 @@ def _sentences(content: str, wording: str) -> str | None:
         return "it adds to a sentence"
     if not _LEADS_IN.search(lead) or len(_NO_VERB_FOLLOWS.findall(wording)) > len(_NO_VERB_FOLLOWS.findall(content)):
         return "its opening does not fit the sentence"
+    if _CLIPPED.search(wording):
+        return "it ends a clause in a contraction"
+    if _NOT_EMBEDDED.search(wording) and not _NOT_EMBEDDED.search(content):
+        return "it embeds a question in a question's word order"
     return None
 
 

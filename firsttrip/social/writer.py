@@ -133,6 +133,8 @@ def _fits(brief: Brief, text: str) -> bool:
         return "sorry" in all_of_them and not re.search(
             "!|unfortunately|afraid", text.removesuffix(brief.content), re.I
         )
+    if brief.content.startswith("Got it") and ", got it" in text:  # one acknowledgement is enough
+        return False
     if "sorry" in all_of_them - own and brief.news != "bad":
         return False
     return bool(brief.positivity) or not adds_cheer(brief.content, text)

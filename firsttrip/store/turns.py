@@ -54,6 +54,7 @@ class Outcome:
     asks_to_stop: bool = False  # also on the web, where there are no texts to stop
     mood: str = "none"
     speaks_first: bool = False
+    asks_again: bool = False
 
 
 @dataclass(frozen=True)

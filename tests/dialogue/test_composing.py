@@ -23,7 +23,7 @@ def test_several_facts_get_one_acknowledgement_and_the_question_comes_last(chat)
     chat.say("", facts=told(license="yes", insurance="yes", city_test="no"))
     text, parts = message(chat)
     assert text.startswith(
-        "Got it, I've noted: driver's license and proof of insurance done, city test not done yet. Take the"
+        "Got it, I marked your driver's license and proof of insurance done, and you still need to finish your city"
     )
     assert text.endswith("Have you uploaded your vehicle registration?")
     assert [part.place["opens"] for part in parts] == [True, False, False]
@@ -41,6 +41,7 @@ def test_the_generator_is_told_the_mood_and_nothing_that_was_typed(chat):
     chat.reach("license")
     for facts, mood, moves_on in (
         (told(license="yes"), "answered", True),
+        (told(insurance="yes"), "answered", False),
         ([Question(1, "when is payday", "faq_payday")], "asked", False),
         ([*told(registration="yes"), Act(1, "ugh", "complaint")], "complained", False),
     ):
@@ -64,5 +65,5 @@ def test_the_acknowledgement_may_use_facts_and_leaves_a_fixed_text_alone(underst
         "", facts=[StepAnswer(1, "i agree", "consent", "yes", True, {}, True), *told(license="yes", city_test="no")]
     )
     assert message(chat, project)[0].startswith(
-        "Consent logged. Juniper Rides has it: driver's license done, city test"
+        "Consent logged. Juniper Rides has it: I marked your driver's license done"
     )

@@ -76,3 +76,17 @@ def test_no_added_negation_number_or_link_gets_through(item, added, data):
     at = data.draw(st.integers(1, len(words) - 1)) if len(words) > 1 else 1
     assume(added not in words)
     assert guard.fault(item.content, " ".join(["Thanks.", *words[:at], added, *words[at:]]))
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("Which city will you drive in?", "Could you tell me which city will you drive in?"),
+        ("Still to do: your photo.", "Could you please still to do: your photo?"),
+        ("Stay where you are.", "Please stay where you're."),
+        ("Kwame will call you.", "Just so you know, kwame will call you."),
+        ("Your fuel card was mailed.", "You mailed your fuel card."),
+    ],
+)
+def test_a_garbled_wording_is_refused(content, text):
+    assert guard.fault(content, text)
