@@ -28,6 +28,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Tests that share a costly fixture stay with one worker."""
     shared = {"understanding": "dialogue", "test_turn_figures": "dialogue"}
+    shared |= {"runtime": "text", "actions": "files"}  # large groups start first, and these few tests take long
     for item in items:
         folder = item.path.parent.name
         item.add_marker(pytest.mark.xdist_group(shared.get(item.path.stem) or shared.get(folder, folder)))

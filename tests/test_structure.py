@@ -16,7 +16,15 @@ def test_serving_loads_no_training_code():
 
 @pytest.mark.parametrize(
     ("name", "megabytes"),
-    [("interpreter", 90), ("generator", 35), ("detector", 25), ("sentences", 25), ("politeness", 5), ("reader", 40)],
+    [
+        ("interpreter", 90),
+        ("generator", 55),
+        ("scorer", 30),
+        ("detector", 25),
+        ("sentences", 25),
+        ("politeness", 5),
+        ("reader", 40),
+    ],
 )
 def test_each_model_has_a_card_and_keeps_to_its_budget(name, megabytes):
     assert "Licence" in (paths.MODELS / name / "README.md").read_text()

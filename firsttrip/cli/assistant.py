@@ -107,7 +107,11 @@ def nlg(
     sign_off = SignOff.load(domain.parent)
     for problem in sign_off.problems(responses):
         console.print(f"Ignoring a pin. {domain.parent / FILE}: {problem}.")
-    generator = ReplyGenerator(model, cache=paths.home() / "wordings")
+    try:
+        cache = paths.home() / "wordings"
+    except OSError:  # a server alone needs no folder that it can write to
+        cache = None
+    generator = ReplyGenerator(model, cache=cache)
     worder = Worder(generator, sign_off=sign_off, limits=previewed.limits(domain.parent, sign_off))
     app = create_app(responses, levels, worder)
     app.run(host, port, access_log=False, motd=False)

@@ -10,7 +10,7 @@ from firsttrip.social.writer import Wording, adds_cheer
 from firsttrip.text.sentences import split_sentences
 
 # On the scale of a wording's cost.
-_SAME_START, _SAME_COURTESY, _PER_EARLIER_OPENING, _SHUFFLE = 1.0, 0.5, 0.3, 0.15
+_SAME_START, _SAME_COURTESY, _PER_EARLIER_OPENING, _SHUFFLE = 1.0, 1.0, 0.3, 0.15
 
 
 def suits(content: str, wording: str, turn: Placement, is_calm: bool) -> bool:

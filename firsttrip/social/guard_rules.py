@@ -63,6 +63,8 @@ def _sentences(content: str, wording: str) -> str | None:
         return "it adds to a sentence"
     if not _LEADS_IN.search(lead) or len(_NO_VERB_FOLLOWS.findall(wording)) > len(_NO_VERB_FOLLOWS.findall(content)):
         return "its opening does not fit the sentence"
+    if "thank" in re.split(r"[.,!:?]", lead)[-1]:
+        return "its thanks run into the sentence"
     if _CLIPPED.search(wording):
         return "it ends a clause in a contraction"
     if _NOT_EMBEDDED.search(wording) and not _NOT_EMBEDDED.search(content):

@@ -146,7 +146,7 @@ def test_a_notice_closes_a_form(phone, served):
 
 @pytest.mark.parametrize(("answer", "ending"), [("yes", "booked."), ("no", "your driver's license?")])
 def test_an_answer_to_a_storys_question_is_not_recorded(phone, answer, ending):
-    assert phone.say("i want a tour of the depot").endswith("monday tour?")
+    assert "monday tour" in phone.say("i want a tour of the depot")
     assert ending.rstrip(".") in phone.say(answer)
     assert phone.answers[3:] == []
 

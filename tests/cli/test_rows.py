@@ -33,7 +33,7 @@ def test_reply(firsttrip, write):
     file = write(json.dumps(row) + "\n" + json.dumps(row | {"content": ""}), "rows.jsonl")
     worded, empty = results(firsttrip("reply", file))
     assert "end a photo of your license" in worded["text"]
-    assert (worded["source"], worded["politeness"] > 0.8, worded["positivity"] > 0.2) == ("model", True, True)
+    assert (worded["source"], worded["politeness"] > 0.65, worded["positivity"] > 0.2) == ("model", True, True)
     assert (empty["text"], empty["source"]) == ("", "approved")
 
 

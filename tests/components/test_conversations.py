@@ -13,7 +13,7 @@ def test_a_no_gets_help_and_only_the_steps_that_need_it_wait(driver):
     driver.reach("registration")
     reply = driver.say("its in my glovebox, ill do it tonight")
     assert driver.answers["registration"] == "no"
-    assert "photo of your current registration" in reply
+    assert "upload your current registration" in reply
     asked = []
     while question := driver.record.open_question:
         asked.append(question)
@@ -64,7 +64,7 @@ def test_status_keeps_what_the_driver_said_apart_from_what_staff_verified(driver
     Store().verify(driver.id, "license", True)
     reply = driver.say("whats left")
     assert "has verified your driver's license." in reply
-    assert "you told me these are done: background check consent and vehicle registration." in reply
+    assert "you've told me these are done: background check consent and vehicle registration." in reply
     assert "left: proof of insurance, car inspection, profile photo and city test." in reply
     assert "not approved to drive yet" in reply
 
@@ -88,16 +88,16 @@ def test_an_earlier_answer_can_be_corrected(driver):
 
 def test_two_unclear_answers_bring_the_offer_of_a_person(driver):
     driver.reach("insurance")
-    assert "a yes or a no" in driver.say("not sure honestly")
+    assert "a yes or no" in driver.say("not sure honestly")
     assert "would you like a person" in driver.say("id have to check")
-    assert "flagged this conversation" in driver.say("yes please")
+    assert "flagged this for a person" in driver.say("yes please")
     assert driver.record.person_requested_at
     assert "insurance" not in driver.answers
 
 
 def test_a_person_can_be_asked_for(driver):
     driver.reach("license")
-    assert "flagged this conversation" in driver.say("can i talk to a real human")
+    assert "flagged this for a person" in driver.say("can i talk to a real human")
     assert driver.record.person_requested_at
 
 
@@ -115,7 +115,7 @@ def test_consent_is_the_explicit_statement_after_the_unchanged_disclosure(driver
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("", "no words in that message"),
+        ("", "any words in that message"),
         ("yes " * 1250, "too long"),
         ("{braces}", "uploaded your driver's license?"),
         ("{0.__class__} {company}", "uploaded your driver's license?"),

@@ -70,10 +70,10 @@ def test_no_onboarding_code_or_database_is_involved(say, folder):
     imports = (folder / "imports.log").read_text()
     assert "firsttrip.yesno" in imports and "firsttrip.nlg.server" in imports
     assert "firsttrip.dialogue" not in imports and "firsttrip.store" not in imports
-    assert not (folder / "home").exists()
+    assert {path.name for path in (folder / "home").iterdir()} <= {"wordings"}
 
 
 def test_one_of_the_bots_own_examples_keeps_its_intent(say):
     for text in ("hello", "I am sad"):
         say("own", text)
-    assert "i am a bot" in say("own", "am I talking to a bot")[0]["text"].lower()
+    assert "a bot, powered by rasa" in say("own", "am I talking to a bot")[0]["text"].lower()

@@ -110,7 +110,7 @@ def test_staff_can_take_back_their_own_slip_about_consent_but_cannot_give_it(cas
         return corrections.Correction(message_id="1", position=0, label=label)
 
     turns.take(case.connection, case.id, "1", "ok", play)
-    assert "do not consent" in previews.of_correction(case.connection, PROJECT, case.id, label("no")).text
+    assert "don't consent" in previews.of_correction(case.connection, PROJECT, case.id, label("no")).text
     assert case.state("consent") == ("yes" if given else "unanswered")
     corrections.correct(case.connection, PROJECT, case.id, label("no"))
     if given:

@@ -131,7 +131,7 @@ def test_a_hand_over_and_back_by_keyboard(chat, desk):
         desk.keyboard.press(key)
     expect(desk.locator("#scores")).to_contain_text("Politeness 0.")
     suggested = desk.get_by_label("Message to the driver").input_value()
-    assert "send a photo of your license" in suggested and len(suggested) > 32
+    assert "send a photo of your license" in suggested.lower() and len(suggested) > 32
     for key in ("Tab", "Tab", "Enter"):
         desk.keyboard.press(key)
     expect(chat.page.locator(".staff .bubble")).to_have_text(suggested)

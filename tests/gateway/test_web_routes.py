@@ -148,7 +148,7 @@ def test_a_yes_from_before_a_rejection_was_shown_does_not_cancel_it(deployment, 
     staff(f"/drivers/{visitor.id}/decisions", rejection)
     assert "new photo" in visitor.say("yes", seen=seen)
     assert deployment.store.driver(visitor.id).answer("license") is None
-    assert "as done" in visitor.say("yes")
+    assert "license done" in visitor.say("yes")
 
 
 def test_a_photo_that_staff_asked_for_or_refiled_counts_for_no_other_step(deployment, visitor, staff):

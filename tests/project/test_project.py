@@ -26,7 +26,7 @@ def edited(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("settings.yml", "politeness: 0.8", "politeness: 8", "settings.yml: social.politeness"),
+        ("settings.yml", "politeness: 0.75", "politeness: 8", "settings.yml: social.politeness"),
         ("settings.yml", "kind: document", "kind: paper", "settings.yml: steps.3.kind"),
         ("settings.yml", "needs: [age]", "need: [age]", "settings.yml: steps.1.need: extra"),
         ("settings.yml", "needs: [age]", "needs: [license]", "steps.1.needs: license is not an earlier step"),

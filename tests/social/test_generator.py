@@ -15,7 +15,7 @@ from firsttrip.text.segments import count_segments, is_gsm7
 from firsttrip.training import wordings
 
 REQUEST = "Bring your parking permit to Gate 4 by June 3."
-NOTED = "Got it, I've marked your {step} done."
+NOTED = "Got it, I marked your {step} done."
 CHEER = re.compile(r"!|great|happy|glad|awesome|good news", re.I)
 
 
@@ -68,7 +68,7 @@ def test_ten_acknowledgements_running_do_not_repeat_themselves(generator):
     sent = [""]
     for step in "abcdefghij":
         turn = Placement("", sent[-1], mood="answered", news="good", template=NOTED, openings=tuple(map(opening, sent)))
-        sent.append(generator.reply_in_turn(NOTED.format(step=f"form {step}"), 0.8, 0.15, turn).text)
+        sent.append(generator.reply_in_turn(NOTED.format(step=f"form {step}"), 0.75, 0.25, turn).text)
         assert sent[-1].split()[:1] != sent[-2].split()[:1]
         assert not courtesies(sent[-1]) & courtesies(sent[-2])
     assert max(map([*map(opening, sent)].count, map(opening, sent))) <= 2

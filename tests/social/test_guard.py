@@ -84,6 +84,7 @@ def test_no_added_negation_number_or_link_gets_through(item, added, data):
         ("Which city will you drive in?", "Could you tell me which city will you drive in?"),
         ("Still to do: your photo.", "Could you please still to do: your photo?"),
         ("Stay where you are.", "Please stay where you're."),
+        ("I marked it done.", "Thanks for letting me know I marked it done."),
         ("Kwame will call you.", "Just so you know, kwame will call you."),
         ("Your fuel card was mailed.", "You mailed your fuel card."),
     ],
