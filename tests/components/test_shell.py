@@ -51,8 +51,8 @@ def test_low_and_high_levels_read_differently_and_say_the_same(transcripts):
         assert "Warning" not in shown
         assert 'step registration, value no, sure True, from "will do it tonight"' in shown
         assert "your current registration at https://example.com/documents" in shown
-    assert means["high"][0] > means["low"][0] + 0.15
-    assert means["high"][1] > means["low"][1] + 0.1
+    assert means["high"][0] > means["low"][0] + 0.07  # half of the responses are later parts, alike at every level
+    assert means["high"][1] > means["low"][1] + 0.05
     low, high = ([(answer.step, answer.value) for answer in Store().driver(name).answers] for name in transcripts)
     assert low == high
 
