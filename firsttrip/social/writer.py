@@ -129,6 +129,8 @@ def _fits(brief: Brief, text: str) -> bool:
         return False
     if reacts_to_nothing(brief, text):
         return False
+    if brief.news != "bad" and "sorry" not in own and re.match(r"(?:I'm )?(?:\w+ )?(?:[Ss]orry|[Aa]pologies),", text):
+        return False  # it would apologise for the content
     if brief.mood == "complained":
         return "sorry" in all_of_them and not re.search(
             "!|unfortunately|afraid", text.removesuffix(brief.content), re.I

@@ -150,3 +150,8 @@ def test_tuning_on_a_log_moves_towards_its_agents_wording(firsttrip, generator, 
         return sum("so kind" in reply.text for reply in replies)
 
     assert uses(ReplyGenerator(tmp_path / "tuned")) > uses(generator)
+
+
+def test_sympathy_is_for_the_complaint_and_not_for_a_harmless_answer(generator):
+    for text in texts(generator, "You are paid every Tuesday.", 0.75, 0.25, mood="complained", news="neutral"):
+        assert re.match(r"[^.]*(sorry|apolog|frustrat)[^.]*\. You", text, re.I)
