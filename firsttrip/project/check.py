@@ -12,7 +12,6 @@ from ruamel.yaml import YAML
 
 from firsttrip.errors import InputError
 from firsttrip.files.yaml_files import read_yaml
-from firsttrip.project import wording_checks
 from firsttrip.project.faq import Entry, faq_of
 from firsttrip.project.project import Project
 from firsttrip.project.responses import Responses, mistakes_in
@@ -42,7 +41,7 @@ def check(folder: Path) -> Checked:
         return Checked(mistakes, None)
     project = Project.assemble(folder, settings, responses, faq)
     try:
-        for place, problem in wording_checks.problems(folder, settings, responses, faq):
+        for place, problem in project.problems():
             mistakes.append(_placed(Path(place), problem) if place.endswith(".yml") else f"{place}: {problem}")
         project.interpreter_settings()
     except InputError as error:

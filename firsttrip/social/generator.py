@@ -14,6 +14,7 @@ from firsttrip.social.legacy.generator import PhraseGenerator, is_in_first_forma
 from firsttrip.social.masking import MOST_SLOTS, Masked, is_filled_from, mask, values_in
 from firsttrip.social.scores import SocialScorer
 from firsttrip.social.situation import Brief, Placement, SituationReader
+from firsttrip.social.words import looks_english
 from firsttrip.social.writer import Wording, Writer
 from firsttrip.text.segments import LONGEST_MESSAGE
 
@@ -125,7 +126,7 @@ class ReplyGenerator:
             return None
         masked = mask(content, turn.template)
         head, tail = masked.head_and_tail()
-        if not _looks_english(turn.template or content) or f"{{{MOST_SLOTS + 1}}}" in head or not head:
+        if not looks_english(turn.template or content) or f"{{{MOST_SLOTS + 1}}}" in head or not head:
             return None
         if not turn.opens:
             return _Job(Brief(head, "next" if turn.moves_on else "later"), masked, tail, is_calm=True)
@@ -157,8 +158,3 @@ class ReplyGenerator:
             and not limits.strikes(content, job.masked.fill(wording.text + job.tail), turn.template)
         ]
         return job.masked.fill(choosing.freshest(usable, job.masked, turn).text + job.tail) if usable else None
-
-
-def _looks_english(content: str) -> bool:
-    letters = [character for character in content if character.isalpha()]
-    return bool(letters) and sum(map(str.isascii, letters)) > 0.9 * len(letters)

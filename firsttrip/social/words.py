@@ -102,3 +102,8 @@ def courtesies(text: str) -> set[str]:
 
 def opening(text: str) -> str:
     return " ".join(words(text)[:3])
+
+
+def looks_english(content: str) -> bool:
+    letters = [character for character in content if character.isalpha()]
+    return bool(letters) and sum(map(str.isascii, letters)) > 0.9 * len(letters)

@@ -11,7 +11,7 @@ import numpy as np
 from firsttrip.social import guard, guard_rules
 from firsttrip.social.alignment import without_opener
 from firsttrip.social.decoding import Decoder, Draft, bridge_input
-from firsttrip.social.neural_scorer import NeuralScorer, shipped_scorer
+from firsttrip.social.neural_scorer import shipped_scorer
 from firsttrip.social.positivity import cheer
 from firsttrip.social.situation import Brief
 from firsttrip.social.words import courtesies, stems, words
@@ -35,8 +35,8 @@ class Wording:
     cost: float
 
 
-def measure(masked: str, scorer: NeuralScorer) -> np.ndarray:
-    return np.array([scorer.politeness(masked), cheer(masked)])
+def measure(masked: str) -> np.ndarray:
+    return np.array([shipped_scorer().politeness(masked), cheer(masked)])
 
 
 def _adds(content: str, wording: str) -> bool:
@@ -56,11 +56,11 @@ def adds_cheer(content: str, wording: str) -> bool:
 
 class Writer:
     def __init__(self, folder: Path) -> None:
-        self._decoder, self._scorer = Decoder(folder), shipped_scorer()
+        self._decoder = Decoder(folder)
 
     def write(self, brief: Brief, seed: int) -> list[Wording]:
         random = np.random.default_rng([abs(seed), zlib.crc32(ascii(brief.prompt).encode())])
-        own = measure(brief.content, self._scorer)
+        own = measure(brief.content)
         target = _target(brief, own)
         drafts = self._decoder.write(
             brief.prompt, bridge_input(brief, _levels(brief, target, own, random), own), random
@@ -87,7 +87,7 @@ class Writer:
     def _cost(self, brief: Brief, draft: Draft, target: np.ndarray, own: np.ndarray) -> float:
         cost = -_PER_NAT * draft.log_probability
         if brief.place == "opening":
-            cost += np.abs(np.maximum(measure(draft.text, self._scorer), own) - target) @ [_PER_POLITENESS, _PER_CHEER]
+            cost += np.abs(np.maximum(measure(draft.text), own) - target) @ [_PER_POLITENESS, _PER_CHEER]
         return round(float(cost + _PER_CHARACTER * len(draft.text)), 3)
 
     def _passing(self, content: str, ranked: list[Wording], most: int) -> list[Wording]:

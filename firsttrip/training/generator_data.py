@@ -83,7 +83,7 @@ def from_log(exchanges: Iterable[Exchange], reader: SituationReader) -> Iterator
 def measured(pairs: Sequence[Pair]) -> list[Example]:
     texts = list({text for brief, target in pairs for text in (brief.content, target)})
     with ThreadPoolExecutor(2) as pool:
-        results = pool.map(measure, texts, [shipped_scorer()] * len(texts))
+        results = pool.map(measure, texts)
         scores = dict(zip(texts, track(results, "Scoring", total=len(texts)), strict=True))
     examples = []
     for brief, text in pairs:

@@ -23,11 +23,7 @@ class Network:
 
     def __init__(self, config: PretrainedConfig, weights: Arrays) -> None:
         self._model = TFAutoModel.from_config(deepcopy(config))
-        self._model.build_in_name_scope()
-        own = by_name(self._model)
-        self.variables = {name: own[name] if name in own else tf.Variable(array) for name, array in weights.items()}
-        for name, variable in self.variables.items():
-            variable.assign(weights[name])
+        self.variables = load_weights(self._model, weights)
         if _has_short_distances(config):
             for layer in self._model.deberta.encoder.layer:
                 layer.attention.self.disentangled_att_bias = partial(_distance_scores, layer.attention.self)
@@ -57,7 +53,7 @@ def fetch(
         raise InputError(f"Could not load the model {base}: {error}") from error
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    weights = {name: variable.numpy() for name, variable in by_name(model).items()}
+    weights = {name: variable.numpy() for name, variable in _by_name(model).items()}
     if config.model_type == "deberta-v2" and max_tokens <= getattr(config, "position_buckets", 0) // 2:
         centre = config.position_buckets  # within half of that, each distance has its own row
         weights[DISTANCES] = weights[DISTANCES][centre - max_tokens : centre + max_tokens]
@@ -69,7 +65,17 @@ def word_table(weights: Arrays, config: PretrainedConfig) -> str:
     return next(name for name, array in weights.items() if array.ndim == 2 and len(array) == config.vocab_size)
 
 
-def by_name(model: TFPreTrainedModel) -> dict[str, tf.Variable]:
+def load_weights(model: TFPreTrainedModel, weights: Arrays) -> Tensors:
+    """The model's variables set to `weights`, with new ones for those that it lacks."""
+    model.build_in_name_scope()
+    own = _by_name(model)
+    variables = {name: own[name] if name in own else tf.Variable(array) for name, array in weights.items()}
+    for name, variable in variables.items():
+        variable.assign(weights[name])
+    return variables
+
+
+def _by_name(model: TFPreTrainedModel) -> dict[str, tf.Variable]:
     """Without the model's own scopes, which Keras numbers anew for each copy."""
     scopes = 1 if model.config.model_type == "t5" else 2
     return {variable.name.split("/", scopes)[-1].removesuffix(":0"): variable for variable in model.weights}

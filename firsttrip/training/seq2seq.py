@@ -19,7 +19,7 @@ from firsttrip.social.masking import MOST_SLOTS
 from firsttrip.training import loop, onnx_files, vocabulary
 from firsttrip.training.layers import Dropout, Tensors, dense, masked_cross_entropy, new_dense
 from firsttrip.training.learner import Learner, Objective
-from firsttrip.training.network import by_name, fetch
+from firsttrip.training.network import fetch, load_weights
 
 _WORDS, _OUTPUT = "shared/embeddings", "lm_head/kernel"
 _BRIDGE_UNITS, _BRIDGE_BOOST = 64, 10.0
@@ -102,11 +102,7 @@ class _Network:
         config = deepcopy(config)
         config.dropout_rate = 0.05
         self._model = TFAutoModelForSeq2SeqLM.from_config(config)
-        self._model.build_in_name_scope()
-        own = by_name(self._model)
-        self.variables = {name: own[name] if name in own else tf.Variable(array) for name, array in weights.items()}
-        for name, variable in self.variables.items():
-            variable.assign(weights[name])
+        self.variables = load_weights(self._model, weights)
 
     def loss(self, _: Tensors, batch: Tensors, dropout: Dropout) -> tf.Tensor:
         so_far = tf.pad(batch["target_ids"][:, :-1], [[0, 0], [1, 0]], constant_values=START)

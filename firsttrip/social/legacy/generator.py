@@ -17,6 +17,7 @@ from firsttrip.social.legacy.situation import MOODS, NEWS, Situation, Slot, slot
 from firsttrip.social.politeness import PolitenessModel
 from firsttrip.social.positivity import cheer
 from firsttrip.social.situation import Placement
+from firsttrip.social.words import looks_english
 
 LONGEST_CONTENT = 1600  # characters, as in one SMS; a longer content goes out as approved
 MOST_SENTENCES = 20
@@ -52,7 +53,7 @@ class PhraseGenerator:
         return (text for text in ranked if guard.fault(content, text) is None)
 
     def _ranked(self, content: str, target: np.ndarray, turn: Placement, seed: int) -> list[str]:
-        if len(content) > LONGEST_CONTENT or not _looks_english(content):
+        if len(content) > LONGEST_CONTENT or not looks_english(content):
             return []
         sentences = contents.parse(content)
         if len(sentences) > MOST_SENTENCES:
@@ -116,11 +117,6 @@ class PhraseGenerator:
             dict(zip(NEWS, news, strict=True)),
             [dict(zip(ACTS, odds, strict=True)) for odds in acts],
         )
-
-
-def _looks_english(content: str) -> bool:
-    letters = [character for character in content if character.isalpha()]
-    return bool(letters) and sum(map(str.isascii, letters)) > 0.9 * len(letters)
 
 
 def _overdone(wording: Sequence[Phrase]) -> bool:
