@@ -47,7 +47,12 @@ def create_app(project: Path) -> Sanic:
             return response.json({"error": rejection.message, "action_name": rejection.action_name}, 400)
         except Exception as error:  # its message could hold what a driver wrote
             frames = "".join(traceback.format_tb(error.__traceback__, -3))
-            logger.error("The action %s failed with %s.\n%s", call["next_action"], type(error).__name__, frames)
+            logger.error(
+                "The action %s failed with %s. Mend it where these lines show, and restart.\n%s",
+                call["next_action"],
+                type(error).__name__,
+                frames,
+            )
             return response.json(_apology(call))
 
     return app

@@ -69,7 +69,10 @@ class GatewayChannel(InputChannel):
                 async with agent.lock_store.lock(sender):
                     await _take_turn(agent.processor, message, request.json.get("onboarding_only", False))
             except (Exception, Abandoned) as error:
-                logger.error("A turn failed with %s.", type(error.__cause__ or error).__name__)
+                logger.error(
+                    "A turn failed with %s. If it keeps failing, read actions.log, and run `firsttrip doctor`.",
+                    type(error.__cause__ or error).__name__,
+                )
                 if isinstance(error, Abandoned):
                     return response.empty(error.status)
                 return response.empty(503 if isinstance(error, _STORE_DOWN) else 500)

@@ -64,7 +64,11 @@ class SocialNlg(TemplatedNaturalLanguageGenerator):
             pins = self._sign_off.pins(request["response"], request["approved"]["text"], request["filled_from"])
             return await client.word(self._url, request, pins)
         except client.NotWorded as cause:
-            logger.warning("Sending the approved text, because the NLG server failed: %s.", cause)
+            logger.warning(
+                "Sending the approved text, because the NLG server failed: %s. "
+                "If it goes on, see that the server runs at the nlg url of the endpoints, and read its log.",
+                cause,
+            )
             if not isinstance(cause, client.Refused):
                 self._failed_at = time.monotonic()
             return None

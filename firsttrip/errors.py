@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """A file, setting or argument that its author has to correct. The message says where and why."""
+    """A file, setting or argument that its author has to correct. The message says where, why and what to do."""
 
 
 class TooMany(InputError):

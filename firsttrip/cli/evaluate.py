@@ -69,7 +69,9 @@ def faq(
 
     project = Project.load()
     if asked and not project.settings.faq:
-        raise InputError(f"{project.folder / 'settings.yml'} names no faq.")
+        raise InputError(
+            f"{project.folder / 'settings.yml'} names no faq. Name your table there, as in `faq: data/faq.csv`."
+        )
     files = [(project.folder / str(project.settings.faq), asked)] if asked else help_centres(split.value)
     print_tables([faq_figures.run(project, files), *([faq_figures.banking(corpora)] if corpora else [])])
 

@@ -82,7 +82,8 @@ def _set_status(number: int | None, status: str) -> None:
         live = [each.id for each in table.find(connection) if each.status != table.CANCELLED]
         waiting = {each: table.progress(connection, each).waiting for each in live if number in (None, each)}
     if not (chosen := [each for each in waiting if waiting[each] or number]):
-        raise InputError(f"Import {number} is cancelled, or was never made." if number else "No import is unfinished.")
+        problem = f"Import {number} is cancelled, or was never made." if number else "No import is unfinished."
+        raise InputError(f"{problem} Run `firsttrip drivers imports` to see how each one stands.")
     for each in chosen:
         with store.transaction() as connection:
             table.set_status(connection, each, status)

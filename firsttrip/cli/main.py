@@ -11,6 +11,7 @@ import typer
 from firsttrip.cli import assistant, drivers, evaluate, experiment, operating, rows, scaffold, staff, study, train
 from firsttrip.errors import InputError
 from firsttrip.files.progress import console
+from firsttrip.remedies import advised, for_os_error
 
 _EXTRAS = {
     **dict.fromkeys(["onnx", "tf2onnx", "transformers"], "train"),
@@ -64,12 +65,15 @@ def main() -> None:
         console.print(f"Error: this command needs {error.name}. Install firsttrip[{_EXTRAS[error.name]}].")
         sys.exit(2)
     except OSError as error:
-        console.print(f"Error: {error}")
-        sys.exit(2 if error.errno in (errno.EROFS, errno.EACCES, errno.ENOSPC) else 1)
+        cannot_write = error.errno in (errno.EROFS, errno.EACCES, errno.ENOSPC)
+        home = " FIRSTTRIP_HOME sets where firsttrip keeps its own files." if cannot_write else ""
+        console.print(f"Error: {advised(error, for_os_error(error))}{home}")
+        sys.exit(2 if cannot_write else 1)
     except Exception as error:
         from firsttrip.store import DATABASE_DOWN  # only now, since it is slow to load
+        from firsttrip.store.database import with_remedy
 
         if not isinstance(error, DATABASE_DOWN):
             raise
-        console.print(f"Error: Cannot use the database: {str(error.orig).strip()}")  # type: ignore[attr-defined]
+        console.print(f"Error: Cannot use the database: {with_remedy(error)}")
         sys.exit(2)

@@ -65,7 +65,8 @@ def check(
     for later, earlier in FaqIndex([*project.faq.values()]).twins() if project and project.faq else ():
         line = earlier.answers[0].place.rpartition(", ")[2]
         mistakes.append(
-            f"{later.answers[0].place}: {later.question!r} cannot be told from {earlier.question!r}, on {line}"
+            f"{later.answers[0].place}: {later.question!r} cannot be told from {earlier.question!r}, on {line}. "
+            "Merge the two rows, or reword one question"
         )
     for mistake in mistakes:
         console.print(mistake)

@@ -41,14 +41,17 @@ def add(connection: Connection, name: str, role: str, password: str) -> None:
     if not re.fullmatch(r"[\w.@+-]{1,100}", name):
         raise InputError("A name may have letters, digits and . @ + - _, and no spaces.")
     if staff.find(connection, name=name):
-        raise InputError(f"There is already an account named {name}.")
+        raise InputError(
+            f"There is already an account named {name}. "
+            f"Choose another name, or give that one a new password with `firsttrip staff password {name}`."
+        )
     staff.save(connection, Account(name, role, hashed(password)))
     audit.add(connection, COMMAND_LINE, "added an account", detail=f"{name}, {role}")
 
 
 def change(connection: Connection, name: str, action: str, **changes: object) -> None:
     if not (found := staff.find(connection, name=name.strip().lower())):
-        raise InputError(f"There is no account named {name}.")
+        raise InputError(f"There is no account named {name}. Run `firsttrip staff list` to see the names.")
     staff.save(connection, replace(found[0], **changes))  # type: ignore[arg-type]
     audit.add(connection, COMMAND_LINE, action, detail=found[0].name)
 

@@ -86,7 +86,10 @@ def mark_read(connection: Connection, project: Project, driver_id: str, read: Re
 
 def assign(connection: Connection, project: Project, driver_id: str, assignment: Assignment) -> Done:
     if assignment.to and not staff.find(connection, name=assignment.to, disabled=False):
-        raise InputError(f"{assignment.to} has no account in use.")
+        raise InputError(
+            f"{assignment.to} has no account in use. "
+            "Choose another colleague, or let them in with `firsttrip staff enable` or `firsttrip staff add`."
+        )
     contacts.update(connection, driver_id, assignee=assignment.to)
     return Done("assigned the conversation", assignment.to or "nobody")
 
@@ -103,7 +106,9 @@ def send(connection: Connection, project: Project, driver_id: str, message: Staf
         return None
     channel, text = outgoing.channel_for(connection, contact), message.text.strip()
     if channel == "sms" and subscriptions.is_opted_out(connection, contact.phone):
-        raise InputError("This driver has opted out, and cannot be texted.")
+        raise InputError(
+            "This driver has opted out, and cannot be texted. Reach them another way, or wait until they send START."
+        )
     outgoing.clear_the_way(connection, driver_id)
     inbox_id = inbox.announce(connection, driver_id, key, {"type": "staff"}, "done")
     outgoing.add(connection, project, driver_id, inbox_id, "staff", text, channel=channel, question="staff")
@@ -112,6 +117,6 @@ def send(connection: Connection, project: Project, driver_id: str, message: Staf
 
 def resend(connection: Connection, project: Project, driver_id: str, wanted: Resend) -> Done:
     if not (found := outbox.find(connection, driver_id=driver_id, id=wanted.message)):
-        raise InputError("This driver has no such text.")
+        raise InputError("This driver has no such text. Reload the page, and choose the text again.")
     outcomes.resend(connection, found[0])
     return Done("sent a text again", found[0].text, "The text is queued again.")

@@ -49,7 +49,7 @@ class Enrolment(BaseModel, extra="forbid"):
     name: str | None = Field(default=None, max_length=200, regex=r"^[^\0]*$")
     city: str | None = Field(default=None, max_length=100)
     values: dict[str, str] = {}
-    external_id: str | None = Field(default=None, regex=EXTERNAL_ID)
+    external_id: str | None = Field(default=None, max_length=200, regex=EXTERNAL_ID)
 
 
 class Event(BaseModel, extra="forbid"):

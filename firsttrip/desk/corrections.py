@@ -67,7 +67,7 @@ def apply(connection: Connection, project: Project, driver: Driver, wanted: Corr
     if (step.kind, value) == ("consent", "yes"):  # a slip of staff's can be taken back, and no more
         given = [a for a in driver.answers if (a.step, a.value) == (step.id, "yes") and a.time <= turn.time]
         if not (given and reading.acted and reading.label == "yes"):
-            raise InputError("Only the driver can give consent, with the words I AGREE.")
+            raise InputError("Only the driver can give consent, with the words I AGREE. Ask them to send those words.")
         answer = given[-1]
     if last and last.time > turn.time:
         return done("The label is kept. The driver has answered this since, and that answer stands."), None
@@ -79,11 +79,11 @@ def apply(connection: Connection, project: Project, driver: Driver, wanted: Corr
 
 def _with_value(project: Project, driver: Driver, wanted: NewValue) -> Mended:
     if not (step := next((s for s in project.settings.steps if s.id == wanted.step and s.holds_value), None)):
-        raise InputError("That step holds no value.")
+        raise InputError("That step holds no value. Reload the page, and choose a step that has a Change button.")
     given = {step.id: wanted.value} if wanted.value.strip() else {}
     value = company.checked_values(project.settings, given).get(step.id)
     if value == driver.value(step):
-        raise InputError("That is the value already.")
+        raise InputError("That is the value already. Give another, or leave it as it is.")
     event = record(project, driver, Answer(step.id, "yes" if value else None, now(), FROM_COMPANY, held=value))
     shown = held_values.shown(step, value) if value else "nothing"
     return Done("corrected a value", f"{step.name} is {shown}", "The value is changed."), event
@@ -105,5 +105,5 @@ def _reading(
     kept = turns.latest(connection, driver_id, message_id=correction.message_id)
     readings = kept[0].outcome.readings[correction.position :] if kept else []
     if not (step := next((s for s in project.settings.steps if readings and s.id == readings[0].step), None)):
-        raise InputError("That message has no such reading.")
+        raise InputError("That message has no such reading. Reload the page, and choose the reading again.")
     return kept[0], readings[0], step

@@ -85,7 +85,7 @@ def apply(project: Project, driver: Driver, decision: Decision) -> tuple[Done, d
     if changes_step:
         driver.verify(step, accepted, time, decision.reason, photos_too=not photo)
     elif not photo:
-        raise Conflict("That has already been decided this way.")
+        raise Conflict("That has already been decided this way. To change it, press Undo beside the step.")
     restage(project, driver)
     event = {"type": decision.type, "step": step, "reason": decision.reason, "as_shown": True}
     return done, event if changes_step else None
@@ -111,7 +111,7 @@ def take_back(project: Project, driver: Driver, undoing: Undoing) -> tuple[Done,
         _pass_approval_on(driver, photo)
     found = driver.verification((photo.step if photo else undoing.step) or "")
     if (photo and not photo.reviewed) or not (photo or found):
-        raise Conflict("There is no such decision to undo.")
+        raise Conflict("There is no such decision to undo. Reload the page to see which decisions stand.")
     if photo and not (found and found.time == photo.decided_at):
         _reopen(driver, photo)
         restage(project, driver)
@@ -188,9 +188,11 @@ def _changes_step(driver: Driver, step: str, accepted: bool, photo: Photo | None
 def _refuse_the_impossible(settings: Settings, driver: Driver, kind: str) -> None:
     undone_kinds = {step.kind for step in driver.steps(settings) if not driver.is_done(step)}
     if kind in ("approved", "background_check_cleared") and "consent" in undone_kinds:
-        raise InputError("This driver has not consented to a background check.")
+        raise InputError("This driver has not consented to a background check. Wait until they send I AGREE.")
     if kind == "first_trip" and "approval" in undone_kinds:
-        raise InputError(f"This driver is not approved, so no {name_of(settings, FIRST_TRIP)} can be recorded.")
+        raise InputError(
+            f"This driver is not approved, so no {name_of(settings, FIRST_TRIP)} can be recorded. Approve them first."
+        )
 
 
 def _last_notice(connection: Connection, driver_id: str, step: str | None) -> inbox.Incoming | None:

@@ -11,6 +11,7 @@ from firsttrip.desk import company
 from firsttrip.errors import InputError
 from firsttrip.files.tables import Row, possible_headings, read_columns
 from firsttrip.project.settings import Settings
+from firsttrip.remedies import field_problem
 from firsttrip.store.imports import Newcomer
 from firsttrip.text.phones import normalise_phone
 
@@ -40,7 +41,10 @@ class ImportFile:
     def __init__(self, path: Path, settings: Settings, headings: Mapping[str, str]) -> None:
         columns = [*COLUMNS, *settings.value_steps]
         if unknown := [name for name in headings if name not in columns]:
-            raise InputError(f"{unknown[0]} is not one of an import's columns: {', '.join(columns)}.")
+            raise InputError(
+                f"{unknown[0]} is not one of an import's columns: {', '.join(columns)}. "
+                "Put one of those before the = in --column."
+            )
         found = sorted(possible_headings(path) | {"unsubscribed"})
         self._means_out = {name: True for name in found if _OPTED_OUT.fullmatch(name)}
         self._means_out |= {name: False for name in found if _OPTED_IN.fullmatch(name)}
@@ -80,7 +84,8 @@ class ImportFile:
                 external_id=row["external_id"].strip() or None,
             )
         except ValidationError as error:
-            raise InputError(" ".join(str(error).split())) from error
+            problems = (f"{found['loc'][0]}: {field_problem(found)}." for found in error.errors())
+            raise InputError(" ".join(problems)) from error
         return company.newcomer(self._settings, enrolment)
 
     def _is_unsubscribed(self, row: Row) -> bool:

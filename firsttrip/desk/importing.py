@@ -91,7 +91,7 @@ class Import:
     def _add(self, connection: Connection, new: list[Newcomer], again: list[str]) -> None:
         its = imports.find(connection, id=self.id)[0]
         if its.status == imports.CANCELLED:
-            raise InputError(f"Import {self.id} has been cancelled.")
+            raise InputError(f"Import {self.id} has been cancelled. To go on after all, import the file again.")
         imports.add(connection, its, new, again)
         imports.add_values(connection, new)
 

@@ -26,7 +26,9 @@ def accept(connection: Connection, driver_id: str, message: StaffMessage) -> boo
             raise Conflict(f"id: {message.id} was used for another message. Give this one an id of its own.")
         return False
     if outgoing.channel_for(connection, contact) == "sms" and subscriptions.is_opted_out(connection, contact.phone):
-        raise InputError("This driver has opted out, and cannot be texted until they send START.")
+        raise InputError(
+            "This driver has opted out, and cannot be texted until they send START. Reach them another way."
+        )
     inbox.announce(connection, driver_id, key, {"type": MESSAGE, "digest": digest, "text": text})
     audit.add(connection, API, "wrote to the driver", driver_id, text)
     return True

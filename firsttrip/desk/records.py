@@ -45,7 +45,7 @@ class Details(BaseModel, extra="forbid"):
     """A null takes one away."""
 
     name: StrictStr | None = Field(default=None, regex=_TEXT)
-    external_id: str | None = Field(default=None, regex=company.EXTERNAL_ID)
+    external_id: str | None = Field(default=None, max_length=200, regex=company.EXTERNAL_ID)
 
 
 class StepChange(BaseModel, extra="forbid"):
@@ -114,7 +114,9 @@ def set_step(connection: Connection, project: Project, driver_id: str, step_id: 
     """It counts as the driver's own word. Setting what stands already changes nothing."""
     find_contact(connection, driver_id)
     if not (step := next((step for step in project.settings.steps if step.id == step_id), None)):
-        raise NoSuchThing(f"There is no such step. They are {', '.join(step.id for step in project.settings.steps)}.")
+        raise NoSuchThing(
+            f"There is no such step. Name one of these: {', '.join(step.id for step in project.settings.steps)}."
+        )
     answer = _as_answer(project.settings, step, change)
     with changing(connection, driver_id, project.settings) as driver:
         state = driver.state(step)
@@ -137,7 +139,7 @@ def _as_answer(settings: Settings, step: Step, change: StepChange) -> Answer:
     if step.kind == "approval":
         raise InputError("Report an approved or a not_approved event to decide on a driver.")
     if (step.kind, change.answer) == ("consent", "yes"):
-        raise InputError("Only the driver can give consent, with the words I AGREE.")
+        raise InputError("Only the driver can give consent, with the words I AGREE. Ask them to send those words.")
     if change.value is None:
         return Answer(step.id, change.answer, now(), FROM_COMPANY)
     held = company.checked_values(settings, {step.id: str(change.value)})[step.id]

@@ -46,7 +46,10 @@ class Log:
 def read_log(path: Path, headings: Mapping[str, str] | None = None, optional: Sequence[str] = OPTIONAL) -> Log:
     """`headings` gives the file's own name for a column."""
     if unknown := [name for name in headings or {} if name not in (*REQUIRED, *OPTIONAL)]:
-        raise InputError(f"{unknown[0]} is not one of a log's columns: {', '.join((*REQUIRED, *OPTIONAL))}.")
+        raise InputError(
+            f"{unknown[0]} is not one of a log's columns: {', '.join((*REQUIRED, *OPTIONAL))}. "
+            "Put one of those before the = in --column."
+        )
     try:
         table = read_columns(path, REQUIRED, optional, headings)
     except MissingColumn as error:
@@ -54,19 +57,23 @@ def read_log(path: Path, headings: Mapping[str, str] | None = None, optional: Se
             raise
         table, optional = twilio_log.read(path, error.found), ()
     if not table.lines:
-        raise InputError(f"{path} has no messages under its header.")
+        raise InputError(f"{path} has no messages under its header. Give a log with a row for each message.")
     time_names = [name for name in table.by_name if name.endswith("time")]
     about = dict(zip(time_names, read_times(table, time_names), strict=True))
     time, driver = about.pop("time"), _labels(table, "driver_id", str.strip)
     if np.isnan(time).any():
-        raise table.row(int(np.isnan(time).argmax())).error("time is empty.")
+        raise table.row(int(np.isnan(time).argmax())).error("time is empty. Fill it in, or remove the row.")
     for code, name in enumerate(table.by_name["driver_id"].values):
         if _is_empty(name) or (name[0].isdigit() and "E+" in name):
-            problem = "has lost digits in a spreadsheet. Format the column as text." if "E+" in name else "is empty."
-            raise table.first_row_with("driver_id", code).error(f"driver_id {problem}")
+            problem = "has lost digits in a spreadsheet" if "E+" in name else "is empty"
+            remedy = "Format the column as text" if "E+" in name else "Fill it in, or remove the row"
+            raise table.first_row_with("driver_id", code).error(f"driver_id {problem}. {remedy}.")
     for code, text in enumerate(table.by_name["text"].values):
         if text in ("#NAME?", "#VALUE!", "#REF!", "#ERROR!"):
-            raise table.first_row_with("text", code).error(f"a spreadsheet has turned the text into {text}.")
+            raise table.first_row_with("text", code).error(
+                f"a spreadsheet has turned the text into {text}. "
+                "Export the log again, and do not save it from a spreadsheet."
+            )
     if "age" in optional:
         about["age"] = _numbers(
             table, "age", lambda row: np.nan if _is_empty(row["age"]) else row.number("age", 0, 120)

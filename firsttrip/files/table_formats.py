@@ -113,7 +113,7 @@ def _split(path: Path, lines: Iterator[str], start: int, separator: str, is_spac
             yield (number := start + reader.line_num), cells
     except csv.Error as error:
         problem = f"an unclosed quote, or a cell over {MAX_CELL:,} characters"
-        raise InputError(f"{path}, line {number + 1}: {problem}.") from error
+        raise InputError(f"{path}, line {number + 1}: {problem}. Close the quote, or shorten the cell.") from error
 
 
 def _find_header(path: Path, candidates: Sequence[Names], required: Names) -> int:
@@ -129,7 +129,7 @@ def _find_header(path: Path, candidates: Sequence[Names], required: Names) -> in
 def _positions(path: Path, header: Names, wanted: Names) -> list[int | None]:
     names = [column_name(heading) for heading in header]
     if repeated := [column for column in wanted if names.count(column) > 1]:
-        raise InputError(f"{path} has more than one column named {repeated[0]}.")
+        raise InputError(f"{path} has more than one column named {repeated[0]}. Rename or remove all but one.")
     return [names.index(column) if column in names else None for column in wanted]
 
 
@@ -155,7 +155,9 @@ def _under_header(
             missing = [name for name, at in zip(required, positions, strict=False) if (at or 0) >= len(cells)]
             if missing and separator:
                 _refuse_comment(path, number, cells[0])
-                raise InputError(f"{path}, line {number}: the row ends before its {missing[0]}.")
+                raise InputError(
+                    f"{path}, line {number}: the row ends before its {missing[0]}. Add that cell, or remove the row."
+                )
             cells = cells + [""] * (width - len(cells))
         yield number, ["" if at is None else cells[at] for at in positions]
 
@@ -169,12 +171,19 @@ def _json_lines(path: Path, lines: Iterable[str], required: Names, optional: Nam
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
             _refuse_comment(path, number, line)
-            raise InputError(f"{path}, line {number}: not one JSON object to a line ({error}).") from error
+            raise InputError(
+                f"{path}, line {number}: not one JSON object to a line ({error}). Mend that line, or remove it."
+            ) from error
         if not isinstance(record, dict):
-            raise InputError(f"{path}, line {number}: expected a JSON object.")
+            raise InputError(
+                f"{path}, line {number}: expected a JSON object. Write the row in braces, with its columns as keys."
+            )
         values = {names.get(key) or names.setdefault(key, column_name(key)): value for key, value in record.items()}
         if missing := [column for column in required if column not in values]:
-            raise MissingColumn(f"{path}, line {number}: no {', '.join(missing)}.", values)
+            raise MissingColumn(
+                f"{path}, line {number}: no {', '.join(missing)}. Give every object these keys: {', '.join(required)}.",
+                values,
+            )
         yield number, [_cell(path, number, column, values.get(column)) for column in (*required, *optional)]
 
 
@@ -189,7 +198,7 @@ def _workbook(path: Path, required: Names, optional: Names) -> Records:
         if unpacked > max(_ANY_WORKBOOK, _MOST_PACKING * path.stat().st_size):
             raise InputError(
                 f"{path} unpacks to {unpacked // 10**6:,} MB, far more than rows would. "
-                f"A cell may hold at most {MAX_CELL:,} characters."
+                f"A cell may hold at most {MAX_CELL:,} characters. Shorten longer ones, or save it as CSV UTF-8."
             )
         with closing(load_workbook(path, read_only=True, data_only=True)) as workbook:
             sheets = []
@@ -208,7 +217,9 @@ def _workbook(path: Path, required: Names, optional: Names) -> Records:
     except (InputError, FileNotFoundError, PermissionError, IsADirectoryError):
         raise
     except Exception as error:  # damage shows as almost any error, in the archive, the XML or the reader
-        raise InputError(f"{path} is not an xlsx workbook, or is damaged.") from error
+        raise InputError(
+            f"{path} is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV UTF-8."
+        ) from error
 
 
 def _parquet(path: Path, required: Names, optional: Names) -> Records:
@@ -226,7 +237,7 @@ def _parquet(path: Path, required: Names, optional: Names) -> Records:
                 if any(value is not None for value in values):
                     yield number, [_cell(path, number, *named) for named in zip(wanted, values, strict=True)]
     except pyarrow.ArrowException as error:
-        raise InputError(f"{path} is not a Parquet file, or is damaged.") from error
+        raise InputError(f"{path} is not a Parquet file, or is damaged. Export it again, as Parquet or CSV.") from error
 
 
 def _cell(path: Path, number: int, column: str, value: object) -> str:

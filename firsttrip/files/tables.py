@@ -8,6 +8,7 @@ from pathlib import Path
 
 from firsttrip.errors import InputError
 from firsttrip.files.table_formats import MissingColumn, column_name, records
+from firsttrip.remedies import for_os_error
 
 MAX_BYTES = 2_000_000_000
 MAX_ROWS = 20_000_000
@@ -119,7 +120,7 @@ def _read_columns(path: Path, required: Sequence[str], optional: Sequence[str], 
             if len(lines) > MAX_ROWS:
                 raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows. Split it.")
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot read {path}: {error.strerror or error}. {for_os_error(error)}") from error
     return Columns(path, lines, {name: Column(list(known[at]), codes[at]) for at, name in enumerate(names)})
 
 

@@ -35,7 +35,9 @@ def read_times(table: Columns, names: Sequence[str]) -> list[np.ndarray]:
                 seconds[code] = _seconds(text.strip(), day_first)
             except (ValueError, OverflowError) as error:
                 problem = "lacks a year, month or day" if isinstance(error, _Partial) else "is not a date and time"
-                raise table.first_row_with(name, code).error(f"{name} {problem}: {text[:40]!r}.") from error
+                raise table.first_row_with(name, code).error(
+                    f"{name} {problem}: {text[:40]!r}. Write it as 2026-03-31 14:05."
+                ) from error
         columns.append(seconds[np.asarray(table.by_name[name].codes)])
     return columns
 

@@ -22,6 +22,7 @@ from firsttrip.gateway.peers import Peers
 from firsttrip.gateway.sending import Sender
 from firsttrip.gateway.turns import Turns
 from firsttrip.project.project import Project
+from firsttrip.remedies import advised
 from firsttrip.sms import nudges, pausing
 from firsttrip.sms.account import Account
 from firsttrip.sms.twilio import Twilio
@@ -31,6 +32,13 @@ from firsttrip.store.database import Store
 MAX_REQUEST_BYTES = 100_000
 
 _STATUSES: dict[type, int] = {NoSuchThing: 404, Conflict: 409, Unavailable: 503}
+_FOR_SANICS_OWN = {
+    404: "Correct the path. The chat is at /, the desk at /staff, and /api/openapi.json lists the API's routes.",
+    405: "Use a method that the route takes. /api/openapi.json lists the API's.",
+    408: "Repeat the call.",
+    413: f"Send at most {MAX_REQUEST_BYTES:,} bytes.",
+    503: "Repeat the call.",
+}
 
 
 def create_app(project: Project, store: Store, options: Options) -> Sanic:
@@ -85,7 +93,10 @@ def create_app(project: Project, store: Store, options: Options) -> Sanic:
         if isinstance(error, InputError):
             return response.json({"error": str(error)}, _STATUSES.get(type(error), 400))
         if isinstance(error, SanicException):
-            return response.json({"error": str(error)}, getattr(error, "status_code", 500))
+            status, cause = getattr(error, "status_code", 500), str(error)
+            if status in _FOR_SANICS_OWN and not cause.endswith("."):  # ours are sentences, and say what to do
+                cause = advised(cause, _FOR_SANICS_OWN[status])
+            return response.json({"error": cause}, status)
         return response.json({"error": "The database is down or busy. Repeat the call."}, 503, {"Retry-After": "2"})
 
     return app

@@ -50,7 +50,9 @@ class CatchUp:
             await self._make_up_texts()
             self._failures, self._done_at, self.overdue = 0, started, False
         except OutcomeUnknown as error:
-            logger.warning("Could not read Twilio's list of messages (%s).", error)
+            logger.warning(
+                "Could not read Twilio's list of messages (%s). If it goes on, run `firsttrip doctor`.", error
+            )
             if isinstance(error, Denied):
                 await self._context.transact(pausing.begin, failures.WRONG_CREDENTIALS)
             self._failures += 1
@@ -84,7 +86,7 @@ class CatchUp:
             with suppress(OutcomeUnknown):
                 return await self._twilio.media(message["sid"]) or _LOST_MEDIA
             await asyncio.sleep(0.5)
-        logger.warning("Twilio did not give the attachments of %s.", message["sid"])
+        logger.warning("Twilio did not give the attachments of %s. Look for them in its console.", message["sid"])
         return _LOST_MEDIA
 
     async def _make_up_reports(self) -> None:

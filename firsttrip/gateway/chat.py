@@ -71,7 +71,7 @@ async def state(request: Request) -> response.HTTPResponse:
 async def message(request: Request) -> response.HTTPResponse:
     driver_id, sent = _driver(request, _MESSAGES, _MESSAGES_BY_ADDRESS), read_body(request, chat.Sent)
     if not sent.text.strip():
-        raise InvalidUsage("text: the message is empty")
+        raise InvalidUsage("text: the message is empty. Write something to send.")
     return await _receive(request, driver_id, sent, [])
 
 
@@ -83,7 +83,9 @@ async def photo(request: Request) -> response.HTTPResponse:
     while chunk := await request.stream.read():
         content += chunk
         if len(content) > uploads.MAX_BYTES:
-            raise PayloadTooLarge(f"That file is over the limit of {uploads.MAX_BYTES // 10**6} MB.")
+            raise PayloadTooLarge(
+                f"That file is over the limit of {uploads.MAX_BYTES // 10**6} MB. Send a smaller one."
+            )
     kept = await request.app.ctx.context.convert(uploads.keep, driver_id, sent.id, bytes(content))
     return await _receive(request, driver_id, sent, [kept])
 
@@ -96,7 +98,9 @@ async def thumbnail(request: Request, number: int) -> response.HTTPResponse:
     with suppress(FileNotFoundError):
         if url.startswith(uploads.SCHEME) and (small := await context.convert(uploads.thumbnail, driver_id, url)):
             return response.raw(small, content_type=uploads.JPEG)
-    raise NotFound("There is no picture of that.")
+    raise NotFound(
+        "There is no picture of that. Ask for a photo that was sent on this page, by its number in /chat/state."
+    )
 
 
 @blueprint.post("/photos/<number:int>")

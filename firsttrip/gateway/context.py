@@ -123,7 +123,11 @@ class Context:
                     failure = None
                 except Exception as error:
                     if type(error) is not failure:  # its message could hold what a driver wrote
-                        logger.error("%s failed with %s, and will be tried again.", job.__name__, type(error).__name__)
+                        logger.error(
+                            "%s failed with %s, and will be tried again. If it goes on, run `firsttrip doctor`.",
+                            job.__name__,
+                            type(error).__name__,
+                        )
                     failure = type(error)
                     await asyncio.sleep(0.5)
                     continue

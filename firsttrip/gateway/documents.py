@@ -37,5 +37,5 @@ async def show(request: Request, driver_id: str, number: int, who: str) -> respo
 def _address(connection: Connection, driver_id: str, number: int) -> str:
     find_contact(connection, driver_id)
     if not (driver := load_driver(connection, driver_id)) or not 0 <= number < len(driver.photos):
-        raise NotFound("There is no such photo.")
+        raise NotFound("There is no such photo. Read the driver's record again, and count its photos from 0.")
     return driver.photos[number].url

@@ -27,7 +27,9 @@ class Watch:
     async def check_disk(self) -> None:
         problem = await asyncio.to_thread(write_problem, paths.home())
         if problem and not self.disk_problem:
-            logger.error("Cannot write in %s: %s.", paths.home(), problem)
+            logger.error(
+                "Cannot write in %s: %s. Free some room there, or let this user write to it.", paths.home(), problem
+            )
         self.disk_problem = problem
 
     def note_unsigned(self) -> None:

@@ -65,7 +65,11 @@ class Intake:
 
     def _keep_in_memory(self, record: dict[str, Any], error: OSError) -> None:
         if not self._in_memory:
-            logger.error("Cannot write the spool: %s. Texts wait in memory, and in Twilio's list.", error.strerror)
+            logger.error(
+                "Cannot write the spool: %s. Texts wait in memory, and in Twilio's list. "
+                "Free some room in FIRSTTRIP_HOME, or let this user write to it.",
+                error.strerror,
+            )
         if len(self._in_memory) < _MOST_IN_MEMORY:
             self._in_memory.append(record)
         else:
@@ -76,7 +80,12 @@ class Intake:
         try:
             await self._store(json.loads(path.read_text()))
         except (ValueError, KeyError, TypeError) as error:
-            logger.error("Set %s aside, because storing it raised %s.", path, type(error).__name__)
+            logger.error(
+                "Set %s aside, because storing it raised %s. It now ends in .unreadable. "
+                "Read it, and answer any text in it from the desk.",
+                path,
+                type(error).__name__,
+            )
             path.replace(path.with_suffix(".unreadable"))
             self._unstored.clear()  # or its sender would never be texted again
         path.unlink(missing_ok=True)

@@ -42,7 +42,9 @@ async def require_login(request: Request) -> None:
 
 def require_admin(request: Request) -> None:
     if request.ctx.member.role != accounts.ADMIN:
-        raise Forbidden("Only an admin may do that.")
+        raise Forbidden(
+            "Only an admin may do that. Ask one to do it, or to give you the role with `firsttrip staff role`."
+        )
 
 
 @blueprint.get("/login")
@@ -63,9 +65,14 @@ async def login(request: Request) -> response.HTTPResponse:
     if given.token is None:
         account = next(iter(await context.read(lambda connection: staff.find(connection, name=name))), None)
         if not await context.convert(accounts.is_password_of, account, given.password):
-            raise Unauthorized("That name and password do not match.")
+            raise Unauthorized(
+                "That name and password do not match. "
+                "Type them again, or have a new password set with `firsttrip staff password`."
+            )
     elif not accounts.is_shared_token(given.token):
-        raise Unauthorized("That is not the staff token.")
+        raise Unauthorized(
+            "That is not the staff token. Give the value of FIRSTTRIP_STAFF_TOKEN that the server runs with."
+        )
     for limit, client in limits:
         limit.refund(client)
     return _with_cookie(request, await context.transact(accounts.start_session, name), accounts.SESSION.seconds)
@@ -81,7 +88,10 @@ async def logout(request: Request) -> response.HTTPResponse:
 def _require_own_origin(request: Request) -> None:
     own = (request.headers.get("host"), urlsplit(request.app.ctx.context.public_url).netloc)
     if (request.headers.get("origin", "").partition("://")[2] or "no origin") not in own:
-        raise Forbidden("Only the desk's own page may do that.")
+        raise Forbidden(
+            "Only the desk's own page may do that. Open /staff, and do it there. "
+            "Behind a proxy, set FIRSTTRIP_PUBLIC_URL to the address in the browser."
+        )
 
 
 def _with_cookie(request: Request, value: str, seconds: int) -> response.HTTPResponse:

@@ -56,7 +56,11 @@ class Notifier:
             await self._context.persist(deliveries.settle, delivery, status, error, next_at)
             metrics.WEBHOOKS.labels(self._name, "retried" if status == PENDING else status).inc()
             if error:
-                logger.warning("A webhook failed.", extra={"event": event.id, "receiver": self._name, "error": error})
+                logger.warning(
+                    "A webhook failed. Mend the receiver or its url. "
+                    "Then `firsttrip webhooks replay --status failed` sends those that were given up.",
+                    extra={"event": event.id, "receiver": self._name, "error": error},
+                )
                 await asyncio.sleep(1)  # or a dead receiver's backlog would take the drivers' share of the processor
         finally:
             self._under_way -= 1

@@ -76,7 +76,9 @@ class Sender:
             metrics.SEGMENTS.inc(count_segments(row.body or row.text))
             await self._record(Report(row.id, sid, "sent", "", now()))
         except Refused as error:
-            logger.warning("A text was not sent (%s). %s", error, failures.of(str(error)).meaning, extra=ids)
+            failure = failures.of(str(error))
+            remedy = failure.remedy or "Run `firsttrip drivers problems` to see who needs a person."
+            logger.warning("A text was not sent (%s). %s %s", error, failure.meaning, remedy, extra=ids)
             metrics.SENDS.labels("refused").inc()
             if str(error) == failures.NO_CONNECTION:
                 self._lists.lost_connection()

@@ -44,7 +44,7 @@ async def waiting(request: Request) -> response.HTTPResponse:
     context = request.app.ctx.context
     filters = queue.Filters(*(request.args.get(name, "").replace("\0", "") for name in ("kind", "city", "assignee")))
     if filters.kind not in ("", *queue.KINDS):
-        raise InvalidUsage("The queue has no such kind.")
+        raise InvalidUsage(f"The queue has no such kind. Choose among {', '.join(queue.KINDS)}.")
     return response.json(await context.read(lists.waiting, context.project.settings, filters, _page(request)))
 
 
@@ -85,7 +85,7 @@ async def report(request: Request) -> response.HTTPResponse:
 async def export(request: Request, name: str) -> None:
     require_admin(request)
     if name not in ("audit.csv", "conversations.csv"):
-        raise NotFound("There is no such export.")
+        raise NotFound("There is no such export. Ask for audit.csv or conversations.csv.")
     context = request.app.ctx.context
     await context.transact(audit.add, request.ctx.member.name, trail.EXPORTED, None, name)
     # Through a file without a name, so that a slow download holds no transaction open.
@@ -111,5 +111,5 @@ def _write_export(connection: Connection, name: str, settings: Settings, file: I
 
 def _page(request: Request) -> int:
     if not (number := request.args.get("page", "0")).isdecimal() or len(number) > 6:
-        raise InvalidUsage("There is no such page.")
+        raise InvalidUsage("There is no such page. Give a page number from 0 to 999999.")
     return int(number)

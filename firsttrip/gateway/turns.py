@@ -47,7 +47,10 @@ class Turns:
                 await self._count_failure(row)
         except _OUTAGES as error:
             logger.warning(
-                "A turn waits, because of %s.", type(error).__name__, extra=logs.about(row.key, row.driver_id)
+                "A turn waits, because of %s. "
+                "If it goes on, see what /health says is down, and run `firsttrip doctor`.",
+                type(error).__name__,
+                extra=logs.about(row.key, row.driver_id),
             )
             with suppress(*DATABASE_DOWN):  # another gateway may be able to take it
                 await self._context.transact(leases.give_back, row.driver_id, self._context.name)
@@ -66,7 +69,11 @@ class Turns:
         except _OUTAGES:
             raise
         except Exception as error:
-            logger.warning("A turn failed with %s.", type(error).__name__, extra=logs.about(row.key, row.driver_id))
+            logger.warning(
+                "A turn failed with %s. If it keeps failing, read actions.log and Rasa's log in FIRSTTRIP_HOME/logs.",
+                type(error).__name__,
+                extra=logs.about(row.key, row.driver_id),
+            )
             return False
         metrics.TURN_SECONDS.observe(seconds := time.monotonic() - started)
         metrics.count_turn(outcome, texts, is_to_a_message=not row.event)
@@ -80,7 +87,10 @@ class Turns:
         self._failures[row.id] += self._backends.actions_healthy and bool(self._backends.healthy_rasas)
         await asyncio.sleep(2 ** self._failures[row.id] / 2)
         if self._failures[row.id] >= _TRIES_WHILE_HEALTHY:
-            logger.error("Gave up on a turn, and left it to staff.", extra=logs.about(row.key, row.driver_id))
+            logger.error(
+                "Gave up on a turn, and left it to staff. Answer the driver from the desk's queue.",
+                extra=logs.about(row.key, row.driver_id),
+            )
             metrics.TURNS.labels("failed").inc()
             await self._context.transact(_leave_to_staff, row)
             del self._failures[row.id]

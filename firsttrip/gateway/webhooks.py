@@ -37,7 +37,9 @@ async def text(request: Request) -> response.HTTPResponse:
 async def status(request: Request) -> response.HTTPResponse:
     form, row_id = _signed_form(request, "MessageSid", "MessageStatus"), request.args.get("message", "")
     if not row_id.isdecimal() or len(row_id) > 9:
-        raise InvalidUsage("The address lacks the message's number.")
+        raise InvalidUsage(
+            "The address lacks the message's number. Set no status callback at Twilio: each text brings its own."
+        )
     report = {"sid": form["MessageSid"], "status": form["MessageStatus"], "error": form.get("ErrorCode", "")}
     logger.info("Received a delivery report.", extra={"text_id": int(row_id), **report})
     if report["status"] in ("delivered", "undelivered", "failed"):
@@ -48,7 +50,9 @@ async def status(request: Request) -> response.HTTPResponse:
 
 async def _accept(request: Request, record: dict[str, Any]) -> None:
     if not await request.app.ctx.intake.accept(record):
-        raise ServiceUnavailable("The disk cannot be written.", quiet=True)
+        raise ServiceUnavailable(
+            "The disk cannot be written. Free some room in FIRSTTRIP_HOME, or let the server write to it.", quiet=True
+        )
 
 
 def _signed_form(request: Request, *required: str) -> MultiDict[str]:
@@ -64,7 +68,13 @@ def _signed_form(request: Request, *required: str) -> MultiDict[str]:
         signed = False
     if not signed:
         request.app.ctx.watch.note_unsigned()
-        raise Forbidden("The request is not signed by Twilio for this address.")
+        raise Forbidden(
+            "The request is not signed by Twilio for this address. "
+            "If Twilio sent it, run `firsttrip doctor` on the server."
+        )
     if missing := [name for name in required if not form.get(name)]:
-        raise InvalidUsage(f"The request lacks {missing[0]}.")
+        raise InvalidUsage(
+            f"The request lacks {missing[0]}. Send only Twilio's incoming texts to /webhooks/twilio/webhook, and only "
+            "its delivery reports to /webhooks/twilio/status."
+        )
     return form

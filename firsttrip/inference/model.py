@@ -50,7 +50,10 @@ class ServedModel:
     def __init__(self, folder: Path, labels: tuple[str, ...] = ()) -> None:
         self.shape = Shape.load(folder)
         if self.shape.labels != labels:
-            raise InputError(f"{folder} holds another kind of model: its labels are {list(self.shape.labels)}.")
+            raise InputError(
+                f"{folder} holds another kind of model: its labels are {list(self.shape.labels)}. "
+                "Name a model that was trained for this task."
+            )
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._session = _shared_session((path := folder / "model.onnx").resolve(), path.stat().st_mtime_ns)
         self._inputs = [value.name for value in self._session.get_inputs()]

@@ -29,8 +29,14 @@ class Shape:
     def load(cls, folder: Path) -> "Shape":
         for name in ("model.json", "model.onnx", "tokenizer.json"):
             if not (folder / name).is_file():
-                raise InputError(f"{folder} is not a model folder: it has no {name}.")
+                raise InputError(
+                    f"{folder} is not a model folder: it has no {name}. "
+                    "Name a folder that `firsttrip train` or `firsttrip adapt` wrote."
+                )
         fields = json.loads((folder / "model.json").read_text())
         if fields.get("format") != FORMAT:
-            raise InputError(f"{folder} holds a model in a format that this version cannot read.")
+            raise InputError(
+                f"{folder} holds a model in a format that this version cannot read. "
+                "Upgrade firsttrip, or train the model again."
+            )
         return cls(fields["base"], fields["max_tokens"], tuple(fields["labels"]), fields["temperature"])

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, StrictStr, ValidationError
 
 from firsttrip.project.levels import Levels
 from firsttrip.project.responses import Responses, Variation, fill
+from firsttrip.remedies import field_problem
 from firsttrip.social.situation import Placement
 from firsttrip.social.words import opening
 from firsttrip.text.segments import LONGEST_MESSAGE
@@ -90,9 +91,9 @@ def parse(raw: bytes, responses: Responses, levels: Levels) -> WordingRequest:
         body = _Body.parse_obj(json.loads(raw))
     except ValidationError as error:
         first = error.errors()[0]
-        raise BadRequest(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise BadRequest(f"{'.'.join(map(str, first['loc']))}: {field_problem(first)}") from error
     except (ValueError, RecursionError) as error:
-        raise BadRequest(f"The body is not JSON: {error}") from error
+        raise BadRequest(f"The body is not JSON: {error}. Send one JSON object, in UTF-8.") from error
     if body.approved:
         approved, template = body.approved.dict(exclude_unset=True), body.filled_from
     else:
@@ -117,7 +118,11 @@ def parse(raw: bytes, responses: Responses, levels: Levels) -> WordingRequest:
 def _from_domain(body: _Body, responses: Responses) -> Variation:
     fitting = responses.choose(body.response, body.channel.name or "", body.tracker.slots)
     if not fitting:
-        raise BadRequest(f"response: the domain has no {body.response[:80]!r} for this channel and these slots", 404)
+        raise BadRequest(
+            f"response: the domain has no {body.response[:80]!r} for this channel and these slots. "
+            "Add it and restart, or start the server with the right --domain.",
+            404,
+        )
     fitting = [variation for variation in fitting if body.id and variation.get("id") == body.id] or fitting
     return fitting[zlib.crc32(str(len(body.tracker.events)).encode()) % len(fitting)]
 

@@ -50,7 +50,11 @@ class Worder:
         except asyncio.TimeoutError:
             return None
         except Exception as error:
-            logger.error("Sending the approved text, because the generator raised %s.", type(error).__name__)
+            logger.error(
+                "Sending the approved text, because the generator raised %s. "
+                "If it goes on, run `firsttrip preview` to see the whole error.",
+                type(error).__name__,
+            )
             return None
 
     async def _reword(self, request: WordingRequest) -> Reply | None:

@@ -16,6 +16,7 @@ from firsttrip.project.faq import Entry, faq_of
 from firsttrip.project.project import Project
 from firsttrip.project.responses import Responses, mistakes_in
 from firsttrip.project.settings import Settings
+from firsttrip.remedies import field_problem
 
 _ROUNDS = 6
 _STAND_INS = {"kind": "task", "name": "unnamed", "id": "unnamed", "steps": []}  # so that the rest can still be checked
@@ -90,13 +91,17 @@ def _responses(path: Path, mistakes: list[str]) -> Responses | None:
 
 def _in_words(error: Any) -> str:
     if error["type"] != "value_error.extra":
-        return "use lower-case letters, digits and _, with no spaces" if "regex" in error["type"] else error["msg"]
+        return field_problem(error, "it is not a valid name" if "regex" in error["type"] else "")
     model: Any = Settings
     for key in error["loc"][:-1]:
         inner = model.__fields__[key].type_ if key in model.__fields__ else model
         model = inner if isinstance(inner, type) and issubclass(inner, BaseModel) else model
     nearest = difflib.get_close_matches(str(error["loc"][-1]), model.__fields__, 1, 0.4)
-    return f"unknown key. Did you mean {nearest[0]}?" if nearest else "unknown key"
+    return (
+        f"unknown key. Did you mean {nearest[0]}?"
+        if nearest
+        else f"unknown key. Remove it, or use one of {', '.join(model.__fields__)}"
+    )
 
 
 def _take_out(content: Any, place: tuple[Any, ...], is_missing: bool) -> None:

@@ -73,7 +73,9 @@ def read_faq(path: Path, cities: Mapping[str, str] | None = None) -> dict[str, E
         except InputError as error:
             mistakes.append(str(error))
         if len(entries) > MOST_ENTRIES:
-            raise row.error(f"the table has more than {MOST_ENTRIES:,} entries.")
+            raise row.error(
+                f"the table has more than {MOST_ENTRIES:,} entries. Remove those that drivers do not ask about."
+            )
     if mistakes:
         raise InputError("\n".join(mistakes))
     return entries
@@ -87,7 +89,7 @@ def _add(row: Row, entries: dict[str, Entry], cities: Mapping[str, str]) -> None
     if not row["id"] and name in entries and any(answer.when == when for answer in entries[name].answers):
         name = f"{name}_{len(entries)}"  # another article under the same title
     if name not in entries and not question:
-        raise row.error("question is empty.")
+        raise row.error("question is empty. Write it, or remove the row.")
     news = row.choice("news", ["good", "neutral", "bad"]) if row["news"].strip() else None
     entry = entries.setdefault(name, Entry(name, question, article))
     entry.examples += filter(None, map(str.strip, re.split(r"[|;\n]", row["examples"])))

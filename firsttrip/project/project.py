@@ -69,7 +69,10 @@ class Project:
             entry.get("threshold", THRESHOLD),
         )
         if model and not (model / "model.onnx").is_file():
-            raise InputError(f"{config}: AnswerInterpreter.model: {model} is not a model folder.")
+            raise InputError(
+                f"{config}: AnswerInterpreter.model: {model} is not a model folder. "
+                "Name one that `firsttrip adapt` wrote, or remove the key to use the shipped model."
+            )
         if not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
             raise InputError(f"{config}: AnswerInterpreter.threshold must be a number from 0 to 1.")
         return model, threshold

@@ -16,6 +16,7 @@ from firsttrip.project import flow_checks
 from firsttrip.project.levels import Levels
 from firsttrip.project.receivers import Receiver
 from firsttrip.project.steps import Step, Strict
+from firsttrip.remedies import field_problem
 
 NO_CITY = "anywhere"  # the one city of a flow that has none
 
@@ -137,7 +138,9 @@ class Settings(Strict):
         try:
             settings = cls.parse_obj(content)
         except ValidationError as error:
-            problems = [f"{path}: {'.'.join(map(str, found['loc']))}: {found['msg']}" for found in error.errors()]
+            problems = [
+                f"{path}: {'.'.join(map(str, found['loc']))}: {field_problem(found)}" for found in error.errors()
+            ]
             raise InputError("\n".join(problems)) from error
         if problems := [f"{path}: {problem}" for problem in settings.problems()]:
             raise InputError("\n".join(problems))
@@ -166,7 +169,7 @@ class Settings(Strict):
         ids = [step.id for step in self.steps]
         for index, step in enumerate(self.steps):
             if step.holds_value and any(step.id in self.facts_in(city) for city in self.cities):
-                yield f"steps.{index}.id: {step.id} is also the name of a fact"
+                yield f"steps.{index}.id: {step.id} is also the name of a fact. Rename the step or the fact"
         if self.timezone and not tz.gettz(self.timezone):
             yield f"timezone: {self.timezone} is not a time zone such as America/Chicago"
         yield from self.experiment.problems() if self.experiment else ()
@@ -184,7 +187,11 @@ class Settings(Strict):
         for key, city in self.cities.items():
             if city.timezone and not tz.gettz(city.timezone):
                 yield f"cities.{key}.timezone: {city.timezone} is not a time zone such as America/Chicago"
-            yield from (f"cities.{key}.skip: {step} is not a step" for step in city.skip if step not in ids)
+            yield from (
+                f"cities.{key}.skip: {step} is not a step. Give a step's id, or remove it"
+                for step in city.skip
+                if step not in ids
+            )
         if not self.steps:
             yield "steps: at least one is needed"
 

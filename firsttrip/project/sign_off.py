@@ -8,6 +8,7 @@ from pydantic import BaseModel, StrictBool, StrictStr, ValidationError, validato
 from firsttrip.errors import InputError
 from firsttrip.files.yaml_files import read_yaml
 from firsttrip.project.responses import Responses, fill, may_reword, placeholders_in
+from firsttrip.remedies import field_problem
 from firsttrip.social.masking import values_in
 
 FILE, PREVIEWED = "wordings.yml", "previewed.json"
@@ -32,7 +33,7 @@ class SignOff(BaseModel, extra="forbid"):
             return cls.parse_obj(read_yaml(folder / FILE, may_be_empty=True) if (folder / FILE).is_file() else {})
         except ValidationError as error:
             found = error.errors()[0]
-            raise InputError(f"{folder / FILE}: {'.'.join(map(str, found['loc']))}: {found['msg']}") from error
+            raise InputError(f"{folder / FILE}: {'.'.join(map(str, found['loc']))}: {field_problem(found)}") from error
 
     def pins(self, response: str, content: str, template: str | None) -> list[str]:
         """The response's pinned wordings, filled as the content was."""
@@ -45,7 +46,7 @@ class SignOff(BaseModel, extra="forbid"):
             variations = [each for each in responses.variations.get(name, []) if may_reword(each)]
             allowed = [set(placeholders_in(each.get("text", ""))) for each in variations]
             if not variations:
-                yield f"pinned.{name} is no response that may be reworded"
+                yield f"pinned.{name} is no response that may be reworded. Correct its name, or remove the pin"
             elif any(not text.strip() or set(placeholders_in(text)) not in allowed for text in texts):
                 names = ", ".join(f"{{{each}}}" for each in sorted(allowed[0])) or "none"
                 yield f"pinned.{name} must have text with the response's own placeholders: {names}"

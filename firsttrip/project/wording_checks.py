@@ -60,7 +60,11 @@ def problems(
     yield from ((str(responses.path), problem) for problem in _in_the_domain(settings, responses, faq))
     yield from _in_the_table(settings, responses, faq)
     if (logo := settings.web.logo) and not ((folder / logo).is_file() and Path(logo).suffix.lower() in _PICTURES):
-        yield str(folder / "settings.yml"), f"web.logo: {folder / logo} is not a PNG, JPEG or SVG file"
+        yield (
+            str(folder / "settings.yml"),
+            f"web.logo: {folder / logo} is not a PNG, JPEG or SVG file. "
+            "Name one in the project's folder, or remove this key",
+        )
     yield from ((str(folder / sign_off.FILE), each) for each in sign_off.SignOff.load(folder).problems(responses))
 
 
@@ -80,10 +84,16 @@ def _in_the_domain(settings: Settings, responses: Responses, faq: Mapping[str, E
     for step in settings.steps:
         for name in step.questions:
             if name not in responses.intents and not {name, f"faq_{name}"} & faq.keys():
-                yield f"intents lacks {name}, which the questions of {step.id} in settings.yml name"
+                yield (
+                    f"intents lacks {name}, which the questions of {step.id} in settings.yml name. "
+                    "Add that question, or take it out of the step's questions"
+                )
     for name in [*general, *own]:
         if not any(variation.get("text", "").strip() for variation in responses.choose(f"utter_{name}")):
-            yield f"responses.utter_{name} is missing, or has no text that is free of channel and condition"
+            yield (
+                f"responses.utter_{name} is missing, or has no text that is free of channel and condition. "
+                "Give it a variation with only `- text: ...`"
+            )
             continue
         used = responses.placeholders(f"utter_{name}") - _ARGUMENTS.get(name, set())
         cities = list(settings.cities) if name in own or name in _WITH_CITY else []
@@ -96,7 +106,10 @@ def _in_the_disclosure(settings: Settings, responses: Responses, consent: str) -
     for variation in responses.choose("utter_disclosure")[:1]:
         longest = max(len(fill(variation, settings.facts_in(city)).get("text", "")) for city in settings.cities)
         if longest > LONGEST_MESSAGE:
-            yield f"responses.utter_disclosure has {longest:,} characters, and one text holds {LONGEST_MESSAGE:,}"
+            yield (
+                f"responses.utter_disclosure has {longest:,} characters, and one text holds {LONGEST_MESSAGE:,}. "
+                "Shorten it"
+            )
     for name in ("disclosure", f"ask_{consent}"):
         variations = responses.variations.get(f"utter_{name}", [])
         if len(variations) > 1 or any(map(may_reword, variations)):
@@ -108,12 +121,21 @@ def _in_the_table(settings: Settings, responses: Responses, faq: Mapping[str, En
     possible[CITY_KEY] = list(settings.cities)
     for entry in faq.values():
         for at, answer in enumerate(entry.answers):
-            found = [f"when: {name} is no choice or yes-no step" for name in answer.when if name not in possible]
+            found = [
+                f"when: {name} is no choice or yes-no step. Give the id of one, or city"
+                for name in answer.when
+                if name not in possible
+            ]
             for name in answer.when.keys() & possible.keys():
                 wrong = [value for value in answer.when[name] if value not in possible[name]]
-                found += [f"{name}: {value} is not one of {', '.join(possible[name])}" for value in wrong]
+                found += [
+                    f"{name}: {value} is not one of {', '.join(possible[name])}. Use one of those" for value in wrong
+                ]
             if any(other.when == answer.when and other.variation != answer.variation for other in entry.answers[:at]):
-                found.append(f"an earlier row gives another answer to {entry.question!r}")
+                found.append(
+                    f"an earlier row gives another answer to {entry.question!r}. "
+                    "Remove one, or give each its own city or when"
+                )
             cities = [city for city in answer.when.get(CITY_KEY, settings.cities) if city in settings.cities]
             found += (f"answer {lack}" for lack in _lacking(settings, responses.placeholders(answer.response), cities))
             yield from ((answer.place, problem) for problem in found)
@@ -124,4 +146,7 @@ def _lacking(settings: Settings, used: set[str], cities: list[str]) -> Iterator[
     values = {step.id for step in settings.steps if step.holds_value}
     for city in cities if cities and settings.has_cities else [None]:  # type: ignore[list-item]
         for fact in sorted(used - values - set(settings.facts_in(city))):
-            yield f"uses {{{fact}}}, which {f'cities.{city}.facts' if city else 'facts'} in settings.yml lacks"
+            yield (
+                f"uses {{{fact}}}, which {f'cities.{city}.facts' if city else 'facts'} in settings.yml lacks. "
+                "Add it there, or correct the name in braces"
+            )

@@ -1,4 +1,4 @@
-"""Try everything that `serve` depends on, and say in plain words what is wrong. It sends no text."""
+"""Try everything that `serve` depends on, and say what is wrong and what to do. It sends no text."""
 
 import asyncio
 import shutil
@@ -21,11 +21,17 @@ from firsttrip.sms.account import Account, public_url
 from firsttrip.sms.addresses import is_short_code
 from firsttrip.sms.twilio import Denied, NotFound, OutcomeUnknown, Twilio
 from firsttrip.store import DATABASE_DOWN, subscriptions
-from firsttrip.store.database import Store, database_url
+from firsttrip.store.database import Store, database_url, with_remedy
 from firsttrip.web import visitors
 from firsttrip.web.shelves import shelf, uploads_url
 
 _LEAST_FREE = 500  # MB
+_WHEN_DOWN = {
+    "database": "Start the database, or correct the FIRSTTRIP_DATABASE_URL that `serve` runs with.",
+    "rasa": "Rasa takes a minute or two to start. After that, read rasa-1.log in FIRSTTRIP_HOME/logs.",
+    "actions": "Read actions.log in FIRSTTRIP_HOME/logs.",
+    "disk": "Free some room in the server's FIRSTTRIP_HOME, or let it write there.",
+}
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,7 @@ def _database() -> Iterator[Finding]:
             subscriptions.require_key(connection)
             fault = pausing.fault(connection)
     except (InputError, *DATABASE_DOWN) as error:
-        yield Finding("Database", str(getattr(error, "orig", error)).strip())
+        yield Finding("Database", str(error) if isinstance(error, InputError) else with_remedy(error))
         return
     yield Finding("Database", None)
     if fault:
@@ -121,7 +127,9 @@ async def _credentials(twilio: Twilio) -> str | None:
             query = {"PageSize": "1"} | ({"To": account.numbers[0]} if account.numbers else {})
             await as_that.get(f"{twilio.account_url}/Messages.json", "messages", query)
         except (Denied, NotFound):
-            return f"Twilio refuses {names} for the account in TWILIO_ACCOUNT_SID."
+            return (
+                f"Twilio refuses {names} for the account in TWILIO_ACCOUNT_SID. Copy them again from Twilio's console."
+            )
         finally:
             await as_that.close()
     return None
@@ -134,7 +142,10 @@ async def _sender(twilio: Twilio) -> str | None:
         try:
             service = await twilio.get(f"{account.url('messaging')}/v1/Services/{account.service}", "sid")
         except NotFound:
-            return "The account has no Messaging Service with the id in TWILIO_MESSAGING_SERVICE_SID."
+            return (
+                "The account has no Messaging Service with the id in TWILIO_MESSAGING_SERVICE_SID. "
+                "Copy it again from Twilio's console."
+            )
         if not service.get("use_inbound_webhook_on_number"):
             return _wrong_webhook("The Messaging Service", service.get("inbound_request_url"))
     for number in account.numbers:
@@ -164,15 +175,28 @@ def _wrong_webhook(whose: str, url: str | None) -> str | None:
 
 async def _public_address() -> str | None:
     if not (url := public_url()):
-        return "FIRSTTRIP_PUBLIC_URL is not set, so Twilio sends no delivery reports, and drivers get no web links."
+        return (
+            "FIRSTTRIP_PUBLIC_URL is not set, so Twilio sends no delivery reports, and drivers get no web links. "
+            "Set it to the address at which they reach you."
+        )
     try:
         async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10)) as session:
             answer = await session.get(f"{url}/health", allow_redirects=False)
             if 300 <= answer.status < 400:
-                return f"{url} redirects elsewhere, which breaks Twilio's signatures."
+                return (
+                    f"{url} redirects elsewhere, which breaks Twilio's signatures. "
+                    "Set FIRSTTRIP_PUBLIC_URL to the address that it leads to."
+                )
             down = [part for part, state in (await answer.json()).items() if state == "down"]
     except (aiohttp.ContentTypeError, ValueError, AttributeError):
-        return f"Something other than `firsttrip serve` answers at {url}/health. Is it running behind the proxy?"
+        return (
+            f"Something other than `firsttrip serve` answers at {url}/health. "
+            "Point the proxy at its port, or correct FIRSTTRIP_PUBLIC_URL."
+        )
     except (aiohttp.ClientError, asyncio.TimeoutError) as error:
-        return f"Nothing answers at {url} ({type(error).__name__}). Are `firsttrip serve` and its proxy running?"
-    return f"{url}/health says that these are down: {', '.join(down)}." if down else None
+        return (
+            f"Nothing answers at {url} ({type(error).__name__}). "
+            "Start `firsttrip serve` and its proxy, or correct FIRSTTRIP_PUBLIC_URL."
+        )
+    remedies = "".join(f" {_WHEN_DOWN[part]}" for part in down if part in _WHEN_DOWN)
+    return f"{url}/health says that these are down: {', '.join(down)}.{remedies}" if down else None

@@ -178,7 +178,8 @@ class Launcher(ExitStack):
     def _failure(self, name: str) -> InputError:
         log = self._home / "logs" / f"{name}.log"
         ending = "\n".join(log.read_text(errors="replace").splitlines()[-12:])
-        return InputError(f"The {name} process failed. The end of {log}:\n{ending}")
+        remedy = "Mend what that names, and run the command again. `firsttrip check` finds mistakes in the project."
+        return InputError(f"The {name} process failed. The end of {log}:\n{ending}\n{remedy}")
 
 
 def tuned_generator(project: Project) -> Path | None:

@@ -41,7 +41,9 @@ def serve(project: Project, options: Options, replicas: int) -> None:
     stores, host, port = _rasa_stores(replicas), options.host, options.port
     check_settings(project)
     if not Account.from_environment():
-        console.print("SMS is off: TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_NUMBER are not set.")
+        console.print(
+            "SMS is off: TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_NUMBER are not set. Set them to turn it on."
+        )
     with Launcher(project) as launcher:
         launcher.enter_context(only_user_of_home("Stop that one, or give this one a FIRSTTRIP_HOME of its own."))
         _require_free(host, port, "--port")
@@ -105,7 +107,10 @@ def _require_free(host: str, port: int, flag: str) -> None:
     try:
         socket.create_server((host, port)).close()
     except OSError as error:
-        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with {flag}.") from error
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. "
+            f"Choose another with {flag}, or another address with {flag.replace('port', 'host')}."
+        ) from error
 
 
 def _supervise(launcher: Launcher, children: list[_Child], url: str) -> None:
@@ -123,7 +128,10 @@ def _revive(launcher: Launcher, children: list[_Child]) -> None:
         if child.process and (child.process.poll() is None or lived < child.pause):
             continue
         if child.process:
-            console.print(f"The {child.name} process ended with status {child.process.returncode}. Restarting it.")
+            console.print(
+                f"The {child.name} process ended with status {child.process.returncode}. Restarting it. "
+                f"If it ends again, read {child.name}.log in {paths.home() / 'logs'}."
+            )
             child.pause = 0 if lived > 2 * _LONGEST_PAUSE else min(2 * child.pause + 1, _LONGEST_PAUSE)
         child.process = launcher.start(child.name, *child.arguments, shares_stdout=child.shares_stdout)
         child.started_at = time.monotonic()

@@ -68,11 +68,15 @@ def resend(connection: Connection, text: Outgoing) -> None:
     """Queue a failed text again, with the rest of its turn that was held back."""
     contact = contacts.find(connection, driver_id=text.driver_id)
     if not contact or subscriptions.is_opted_out(connection, contact.phone):
-        raise InputError("This driver has opted out, and cannot be texted.")
+        raise InputError(
+            "This driver has opted out, and cannot be texted. Reach them another way, or wait until they send START."
+        )
     if not outbox.find(connection, id=text.id, status=("failed", "unsettled")):
-        raise InputError("That text has not failed, or has been queued again already.")
+        raise InputError(
+            "That text has not failed, or has been queued again already. Reload the page to see how it stands."
+        )
     if text.text == ERASED:
-        raise InputError("That text has been erased for its age.")
+        raise InputError("That text has been erased for its age. Write the driver a new message.")
     _queue_again(connection, text, text.sid, error=None, due_at=now(), attempts=0, handled=False)
     outbox.update(connection, {"status": "queued"}, inbox_id=text.inbox_id, status="cancelled")
 

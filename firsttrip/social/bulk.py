@@ -33,7 +33,10 @@ def _scored(chunks: list[Sequence[str]], workers: int, scheduler: str | None) ->
         try:
             client = Client(scheduler, timeout=10)
         except (OSError, ValueError) as error:
-            raise InputError(f"Cannot reach a Dask scheduler at {scheduler}.") from error
+            raise InputError(
+                f"Cannot reach a Dask scheduler at {scheduler}. "
+                "Start it, correct --dask, or leave that out to score on this machine."
+            ) from error
         with client:
             yield (future.result() for future in client.map(_score, [tuple(chunk) for chunk in chunks], pure=False))
     elif workers == 1:

@@ -68,7 +68,10 @@ class ReplyGenerator:
         if self.legacy:
             return
         if missing := [name for name in _FILES if not (folder / name).is_file()]:
-            raise InputError(f"{folder} is not a generator's folder: it has no {missing[0]}.")
+            raise InputError(
+                f"{folder} is not a generator's folder: it has no {missing[0]}. "
+                "Name one that `firsttrip train generator` wrote."
+            )
         self._writer, self._reader = Writer(folder), SituationReader(folder)
         makers = [*folder.glob("*.onnx"), paths.MODELS / "scorer" / "model.onnx", *Path(__file__).parent.glob("*.py")]
         self._cache = WordingCache(cache and cache / fingerprint(makers))

@@ -21,6 +21,7 @@ from sqlalchemy.pool import QueuePool
 from firsttrip import paths
 from firsttrip.clock import now
 from firsttrip.errors import InputError
+from firsttrip.remedies import advised
 from firsttrip.store.drivers import changing, load_driver
 from firsttrip.store.record import Driver
 from firsttrip.store.rows import may_write
@@ -52,6 +53,23 @@ def _sqlite_file(name: str) -> Path:
     return paths.project() / name
 
 
+def with_remedy(error: Any) -> str:
+    """The database's own words in one of SQLAlchemy's errors, and what to do."""
+    cause = str(error.orig)
+    if not isinstance(error.orig, sqlite3.Error):
+        remedy = "See that PostgreSQL runs, and that FIRSTTRIP_DATABASE_URL names it with a user who may write there."
+    elif "locked" in cause:
+        remedy = "Wait for the program that is writing to it, or stop that one, and run the command again."
+    elif "malformed" in cause or "not a database" in cause:
+        remedy = "If that is the right file, put a backup in its place with `firsttrip restore FILE --replace`."
+    else:
+        remedy = (
+            "See that its folder exists, can be written and has room. "
+            "FIRSTTRIP_DATABASE_URL names the file, or else it is in FIRSTTRIP_HOME."
+        )
+    return advised(cause, remedy)
+
+
 class Store:
     def __init__(self, url: str | None = None, migrate: bool = True) -> None:
         self.engine = _connect(url or database_url())
@@ -61,7 +79,7 @@ class Store:
             if migrate:
                 self._migrate()
         except DatabaseError as error:
-            raise InputError(f"Cannot open the database: {str(error.orig).strip()}") from error
+            raise InputError(f"Cannot open the database: {with_remedy(error)}") from error
 
     def driver(self, driver_id: str) -> Driver | None:
         with self.reading() as connection:
@@ -102,7 +120,9 @@ class Store:
             try:
                 command.upgrade(config, "head")
             except CommandError as error:
-                raise InputError(f"The database was written by a newer firsttrip: {error}") from error
+                raise InputError(
+                    advised(f"The database was written by a newer firsttrip: {error}", "Upgrade firsttrip.")
+                ) from error
 
 
 def _latest_revision(config: Config) -> str:

@@ -66,7 +66,7 @@ def save_driver(connection: Connection, driver: Driver, before: Driver, settings
 def changing(connection: Connection, driver_id: str, settings: Settings | None = None) -> Iterator[Driver]:
     """A driver to change outside a turn."""
     if not (driver := load_driver(connection, driver_id)):
-        raise InputError(f"There is no driver {driver_id}.")
+        raise InputError(f"There is no driver {driver_id}. Search for them at the desk to find their id.")
     before = deepcopy(driver)
     yield driver
     save_driver(connection, driver, before, settings)

@@ -71,7 +71,7 @@ def analyse(frame: pd.DataFrame, controls: Sequence[str] = ()) -> Study:
         except InputError as error:
             failures.append(f"Model {model} ({outcome}) is left out, because {error}.")
     if not fits:
-        raise InputError(" ".join(["No model can be fitted.", *failures]))
+        raise InputError(" ".join(["No model can be fitted.", *failures, "Export a longer log, with more drivers."]))
     for each in fits:
         if lost := [name for name in _PAPER if name in frame and name not in [term.term for term in each.terms]]:
             failures.append(f"{each.title} lacks {', '.join(lost)}: constant, or a sum of other terms.")

@@ -18,9 +18,12 @@ def variables(log: Log, score: Score) -> pd.DataFrame:
     A window includes its last moment. A driver's message at the very time of the agent's counts as earlier.
     """
     if not log.by_agent.any():
-        raise InputError("The log has no message whose sender is agent.")
+        raise InputError("The log has no message whose sender is agent. Export both sides of each conversation.")
     if not (log.time % DAY).any() and pd.DataFrame({"driver": log.driver.codes, "day": log.time}).duplicated().any():
-        raise InputError("The log's times have no time of day, so a reply cannot be told from an earlier message.")
+        raise InputError(
+            "The log's times have no time of day, so a reply cannot be told from an earlier message. "
+            "Export it with hours and minutes."
+        )
     order = np.lexsort((log.text.codes, log.by_agent, log.time, log.driver.codes))
     driver, time, by_agent = log.driver.codes[order], log.time[order], log.by_agent[order]
     next_written = pd.Series(np.where(by_agent, np.nan, time)).groupby(driver).bfill().to_numpy()
@@ -28,7 +31,9 @@ def variables(log: Log, score: Score) -> pd.DataFrame:
     used, text = np.unique(log.text.codes[order][by_agent], return_inverse=True)
     texts = [log.text.names[code] for code in used]
     if not any(texts):
-        raise InputError("The text of every agent message is blank, so there is no tone to measure.")
+        raise InputError(
+            "The text of every agent message is blank, so there is no tone to measure. Export the log with its texts."
+        )
     politeness, positivity = score(texts)[text].T
     sent = time[by_agent]
     frame = pd.DataFrame(

@@ -84,7 +84,10 @@ def _read_vectors(path: Path) -> KeyedVectors:
     try:
         return KeyedVectors.load_word2vec_format(str(path), binary=".bin" in path.suffixes, limit=500_000)
     except (ValueError, EOFError) as error:
-        raise InputError(f"{path} is not in word2vec's text format or, named .bin, its binary one.") from error
+        raise InputError(
+            f"{path} is not in word2vec's text format or, named .bin, its binary one. "
+            "Give --vectors such a file, or leave it out."
+        ) from error
 
 
 def _trained(

@@ -54,7 +54,8 @@ def split(dialogues: Sequence[Dialogue], pairs: int) -> dict[str, list[Exchange]
     groups = groups[: int(np.searchsorted(np.cumsum([len(group) for group in groups]), pairs)) + 1]
     if len(groups) < _FEWEST_DIALOGUES:
         raise InputError(
-            f"The study needs {_FEWEST_DIALOGUES} drivers who got a reply within an hour, not {len(groups)}."
+            f"The study needs {_FEWEST_DIALOGUES} drivers who got a reply within an hour, not {len(groups)}. "
+            "Give a longer log, or raise --pairs."
         )
     tenth = len(groups) // 10
     parts = {"train": groups[2 * tenth :], "validation": groups[:tenth], "test": groups[tenth : 2 * tenth]}

@@ -90,7 +90,10 @@ def _votes(key_path: Path, key: Sequence[Row], sheets: Sequence[Path]) -> Votes:
     for sheet in sheets:
         rows = read_table(sheet, ["item", "q1", "q2", "q3"])
         if sorted(row["item"].strip() for row in rows) != sorted(places):
-            raise InputError(f"{sheet} does not hold each item of {key_path} once.")
+            raise InputError(
+                f"{sheet} does not hold each item of {key_path} once. "
+                "Give a filled copy of the sheet that was written with that key, with no row added or removed."
+            )
         for row in rows:
             item, more = row["item"].strip(), row.choice("q3", ["1", "2", "cannot tell"])
             fit = [row.choice(column, ["yes", "no"]) for column in ("q1", "q2")][:: 1 if places[item] == "2" else -1]

@@ -12,10 +12,15 @@ def normalise_phone(typed: str, region: str) -> str:
     try:
         number = phonenumbers.parse(typed.strip().removesuffix(".0"), region)
     except phonenumbers.NumberParseException as error:
-        raise InputError(f"{typed[:40]!r} is not a phone number.") from error
+        raise InputError(f"{typed[:40]!r} is not a phone number. Give one such as +15125550100.") from error
     if phonenumbers.is_possible_number_with_reason(number) != phonenumbers.ValidationResult.IS_POSSIBLE:
-        raise InputError(f"{typed[:40]!r} is not a whole phone number.")
+        raise InputError(
+            f"{typed[:40]!r} is not a whole phone number. "
+            "Give it with its area code, and from another country with + and that country's code."
+        )
     digits = phonenumbers.national_significant_number(number)
     if len(set(digits)) == 1 or (number.country_code == 1 and digits[0] in "01"):
-        raise InputError(f"{typed[:40]!r} is no number that a phone can have.")
+        raise InputError(
+            f"{typed[:40]!r} is no number that a phone can have. Correct its digits, starting with the area code."
+        )
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -96,7 +96,8 @@ def adapt(
     if len(theirs) < _FEWEST_PAIRS:
         raise InputError(
             f"{log_path} gives {len(theirs)} pairs once yes and no are balanced, and adapting needs {_FEWEST_PAIRS}. "
-            "It learns from agents' yes-no questions that drivers answered with a word such as yes or no."
+            "It learns from agents' yes-no questions that drivers answered with a word such as yes or no. "
+            "Give a log with more of those."
         )
     before = {name: Result.of(base, pairs) for name, pairs in tests.items()}
     # Distant labels have no middle, so pairs of all three labels are replayed in every epoch.

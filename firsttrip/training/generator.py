@@ -43,7 +43,10 @@ def train(corpora: Path, output: Path, epochs: int = 3) -> None:
 def top_up(names: Sequence[str], output: Path) -> None:
     """Teach the shipped model new written items in minutes. Older rewrites are replayed, so that it keeps its range."""
     if not (new := [item for name in names for item in wordings.for_training(name)]):
-        raise InputError(f"data/wordings/train has no items in {', '.join(names)}.")
+        raise InputError(
+            f"data/wordings/train has no items in {', '.join(names)}. "
+            "Give --add the name of a file there, with its .jsonl ending."
+        )
     if pairs := list(data.from_written(new)):
         examples = data.measured(pairs + _replayed(min(len(pairs), _MOST_REPLAYED)))
         _fit(
@@ -60,7 +63,9 @@ def tune(log_path: Path, output: Path, epochs: int = 3) -> int:
     random.Random(0).shuffle(exchanges)
     theirs = list(islice(data.from_log(track(exchanges, "Reading"), SituationReader(_SHIPPED)), _MOST_REPLIES))
     if len(theirs) < _FEWEST_REPLIES:
-        raise InputError(f"{log_path} has {len(theirs)} usable replies by agents. Tuning needs {_FEWEST_REPLIES}.")
+        raise InputError(
+            f"{log_path} has {len(theirs)} usable replies by agents. Tuning needs {_FEWEST_REPLIES}. Give a longer log."
+        )
     examples = data.measured(theirs + _replayed(len(theirs)))
     _fit(Seq2Seq.restore(_SHIPPED), [examples] * epochs, 3e-4, batch_size=16).save(output)
     if output.resolve() != _SHIPPED:

@@ -33,11 +33,13 @@ def among(driver: Driver, urls: list[str]) -> list[OwnPhoto]:
 
 def move(connection: Connection, project: Project, driver_id: str, number: int, wanted: Move) -> None:
     if not contacts.find(connection, driver_id=driver_id):
-        raise InputError("You have sent no such photo.")
+        raise InputError("You have sent no such photo. Reload the page, and send it again.")
     with changing(connection, driver_id, project.settings) as driver:
         documents = {step.id: step for step in driver.steps(project.settings) if step.kind == "document"}
         if not 0 <= number < len(driver.photos) or not (step := documents.get(wanted.step)):
-            raise InputError("You have sent no such photo, or there is no such document.")
+            raise InputError(
+                "You have sent no such photo, or there is no such document. Reload the page, and choose again."
+            )
         if (photo := driver.photos[number]).step == step.id:
             return
         if photo.reviewed:

@@ -59,3 +59,17 @@ def test_the_command_names_twin_entries_and_draws_the_flow(folder, firsttrip):
 def test_one_mistake_brings_no_others(folder):
     edit(folder / "settings.yml", "kind: choice", "kind: chioce")
     assert len(check(folder).mistakes) == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "remedy"),
+    [
+        ("optional: true", "optional: perhaps", "Give true or false"),
+        ("needs: [age]", "needs: age", "Give a list"),
+        ("needs: [age]", "needs: [aeg]", "Correct the id"),
+        ("id: email", "id: E-mail", "use lower-case letters"),
+    ],
+)
+def test_a_mistake_says_what_to_do(folder, old, new, remedy):
+    edit(folder / "settings.yml", old, new)
+    assert remedy in check(folder).mistakes[0]

@@ -95,7 +95,7 @@ export class Unsent {
     const { status, error, stalled } = await this.#post(item);
     if (!this.items.includes(item)) return true;
     if (status === 202) this.#update(item, { state: "sent" });
-    else if (isFinal(status)) this.#update(item, { state: "failed", error: error ?? "The server refused it." });
+    else if (isFinal(status)) this.#update(item, { state: "failed", error: error ?? "The server refused it. Press Retry, or press Cancel and send something smaller." });
     else {
       const notBefore = stalled && item.file ? Date.now() + BETWEEN_STALLED_TRIES * 1000 : 0;
       this.#update(item, { state: "retrying", error: status === 429 ? error : null, notBefore });

@@ -42,7 +42,7 @@ function photoItem({ number, step, verdict }, documents, messageId) {
   const load = () => fetch(`chat/photos/${number}`, authorised()).then((answer) => (answer.ok ? answer.blob() : Promise.reject(answer)));
   const change = ({ target }) => call(`chat/photos/${number}`, authorised({ json: { step: target.value } })).catch((error) => {
     target.value = step ?? "";
-    tell(error.status ? error.message : "That was not changed, since we are offline.");
+    tell(error.status ? error.message : "That was not changed, since we are offline. Choose it again once you are connected.");
   });
   const options = documents.map(({ id, name }) => make("option", { value: id, selected: id === step }, name));
   const filed = verdict

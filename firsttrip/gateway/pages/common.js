@@ -22,7 +22,7 @@ export async function call(path, { json, ...options } = {}) {
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
   const status = response.ok ? undefined : response.status;
-  throw Object.assign(new Error(answer?.error ?? `The server answered ${response.status}.`), { status });
+  throw Object.assign(new Error(answer?.error ?? `The server answered ${response.status}. Reload the page, and do it again.`), { status });
 }
 
 export function stepItem(step, labels, ...more) {

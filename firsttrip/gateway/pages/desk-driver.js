@@ -162,7 +162,7 @@ export async function showDriver(id) {
     dropDraftsFor(id);
     for (const dialog of ["viewer", "confirm"]) byId(dialog).close();
     history.replaceState(null, "", "#");
-    return tell("That driver has been erased, or was never here.");
+    return tell("That driver has been erased, or was never here. Choose another from the queue, or search by name or number.");
   }
   const before = driver;
   if (before && found.version < before.version) return; // an older answer, overtaken

@@ -88,7 +88,7 @@ async function showDesk() {
   byId("city").hidden = Object.keys(cities).length < 2;
   const faults = [
     sending && `Texts are paused. ${sending.meaning} ${sending.remedy} They go out by themselves once that is mended.`,
-    disk && `The server cannot save anything: ${disk}.`,
+    disk && `The server cannot save anything: ${disk}. Ask whoever runs it to free some room, or to run \`firsttrip doctor\`.`,
   ].filter(Boolean).join(" ");
   if (byId("fault").textContent !== faults) byId("fault").textContent = faults;
   resumeSending();
