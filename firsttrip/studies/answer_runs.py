@@ -107,7 +107,7 @@ def predict(run: Run, data: AnswerData, settings: Settings, folder: Path) -> Pre
         if run.alpha is None
         else (settings.m, settings.n, settings.blended_batch_size)
     )
-    encoder = (settings.encoder, settings.layers, settings.max_tokens, settings.bfloat16)
+    encoder = (settings.encoder, settings.layers, settings.max_tokens, settings.bfloat16, settings.dropout)
     recipe = (run, encoder, passes, settings.rate, settings.early_stopping, gold, extra, data.selection, data.test)
     predictions = kept(folder, recipe, lambda: _train(run, gold, extra, data, settings))
     scores = (
@@ -145,7 +145,8 @@ def _train(run: Run, gold: list[Pair], extra: list[Pair], data: AnswerData, sett
     # One call for all sets, since each call builds the network anew.
     texts = list(dict.fromkeys(text for sets in parts.values() for pairs in sets.values() for text in _texts(pairs)))
     with pair_classifier.precision(settings.bfloat16):
-        trained = model.fit(examples(gold + extra), schedule, examples(selection) if settings.early_stopping else None)
+        validation = examples(selection) if settings.early_stopping else None
+        trained = model.fit(examples(gold + extra), schedule, validation, with_dropout=settings.dropout)
         read = dict(zip(texts, trained.outputs(texts).argmax(1), strict=True))
     return {
         part: {name: [LABELS[read[text]] for text in _texts(pairs)] for name, pairs in sets.items()}

@@ -34,27 +34,35 @@ class Settings:
     seeds: int = 1
     rows: Rows = "all"
     bfloat16: bool = False
+    dropout: bool = True
 
 
 FULL = Settings(
     encoder="cross-encoder/nli-deberta-v3-xsmall",
-    circa_pairs=None,
-    rate=5e-5,
+    circa_pairs=5000,
+    rate=1e-4,
+    batch_size=64,
+    blended_batch_size=64,
+    n=0,
     sizes=(2000, 5000),
-    early_stopping=True,
     layers=None,
     most_pairs=None,
-    max_tokens=64,
+    max_tokens=48,
     every_corpus=True,
     distant_pairs=10_000,
     seeds=3,
     rows="headline",
+    dropout=False,  # two epochs are too few to need it, and on a CPU it takes a fifth of the time
 )
 PAPER = replace(
     FULL,
     encoder="FacebookAI/roberta-base",
+    circa_pairs=None,
     epochs=30,
+    early_stopping=True,
+    dropout=True,
     rate=2e-5,
+    batch_size=32,
     blended_batch_size=16,
     m=15,
     n=5,

@@ -121,6 +121,7 @@ def _method(outcome: Outcome, settings: Settings) -> str:
         f"{settings.encoder} ({settings.layers or 'all'} layers, {settings.max_tokens} tokens, "
         f"{settings.epochs} epochs, m = {settings.m}, n = {settings.n}, rate {settings.rate:g}"
         f"{', the epoch with the least dev loss' if settings.early_stopping else ''}"
+        f"{'' if settings.dropout else ', no dropout'}"
         f"{', bfloat16' if settings.bfloat16 else ''}), tested on {len(data.test['Circa']):,} Circa pairs, with "
         f"{len(data.gold['Circa']):,} Circa and {len(data.gold['SWDA-IA']):,} SWDA-IA pairs as gold. Each figure is "
         f"from the first seed. Balanced distant pairs: {sizes}. Alpha is {outcome.alpha}, chosen by mean F1 on the dev "

@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoTokenizer, PretrainedConfig, TFAutoMode
 
 from firsttrip.errors import InputError
 from firsttrip.inference.shape import Arrays
+from firsttrip.remedies import advised
 from firsttrip.training.layers import Tensors
 
 DISTANCES = "encoder/rel_embeddings.weight"  # DeBERTa's table of relative positions
@@ -50,7 +51,7 @@ def fetch(
         model = kind.from_pretrained(base, config=config)
         tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
     except (OSError, ValueError, ImportError) as error:
-        raise InputError(f"Could not load the model {base}: {error}") from error
+        raise InputError(not_loaded(base, error)) from error
     tokenizer.no_padding()
     tokenizer.no_truncation()
     weights = {name: variable.numpy() for name, variable in _by_name(model).items()}
@@ -59,6 +60,11 @@ def fetch(
         weights[DISTANCES] = weights[DISTANCES][centre - max_tokens : centre + max_tokens]
         config.update({"position_buckets": -1, "max_relative_positions": max_tokens})
     return config, weights, tokenizer
+
+
+def not_loaded(base: str, error: Exception) -> str:
+    remedy = "Name a model's folder, or a model on a hub that this machine can reach."
+    return advised(f"Could not load the model {base}: {error}", remedy)
 
 
 def word_table(weights: Arrays, config: PretrainedConfig) -> str:
@@ -96,10 +102,11 @@ def _distance_scores(
         """[..., i, j] is token i's product with row `length + j - i` of the rows around the centre."""
         rows = tf.transpose(tf.reshape(projected, [-1, heads, width]), [1, 2, 0])
         centre = rows.shape[2] // 2
-        products = tf.reshape(tokens, [-1, heads, length, width]) @ rows[..., centre - length : centre + length]
-        flat = tf.reshape(products, [-1, 2 * length * length])[:, length:]
-        flat = tf.pad(flat, [[0, 0], [0, length]])[:, : length * (2 * length - 1)]
-        return tf.reshape(flat, [-1, length, 2 * length - 1])[..., :length]
+        # On a CPU, the gradient of tf.slice is much quicker than that of indexing.
+        near = tf.slice(rows, [0, 0, centre - length], [-1, -1, 2 * length])
+        products = tf.reshape(tokens, [-1, heads, length, width]) @ near
+        flat = tf.slice(tf.reshape(products, [-1, 2 * length * length]), [0, length], [-1, -1])
+        return tf.slice(tf.reshape(flat, [-1, length, 2 * length - 1]), [0, 0, 0], [-1, -1, length])
 
     mirrored = tf.concat([table[:1], table[:0:-1]], 0)
     to_position = scores(queries, attention.key_proj(mirrored[None]))

@@ -10,6 +10,7 @@ from transformers import AutoConfig
 
 from firsttrip.errors import InputError
 from firsttrip.training.layers import new_dense
+from firsttrip.training.network import not_loaded
 from firsttrip.training.pairs import LABELS
 from firsttrip.training.transformer import Transformer
 
@@ -31,7 +32,7 @@ def is_bart(base: str) -> bool:
     try:
         return AutoConfig.from_pretrained(base).model_type == "bart"
     except (OSError, ValueError) as error:
-        raise InputError(f"Could not load the model {base}: {error}") from error
+        raise InputError(not_loaded(base, error)) from error
 
 
 @contextmanager

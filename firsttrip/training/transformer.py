@@ -84,12 +84,17 @@ class Transformer:
         return {self.word_table, *filter(is_lower, self.weights)}
 
     def fit(
-        self, examples: Arrays, schedule: loop.Schedule, validation: Arrays | None = None, frozen_layers: int = 0
+        self,
+        examples: Arrays,
+        schedule: loop.Schedule,
+        validation: Arrays | None = None,
+        frozen_layers: int = 0,
+        with_dropout: bool = True,
     ) -> "Transformer":
         network = Network(self.config, self.weights)
 
         def loss(_: Tensors, batch: Tensors, dropout: Dropout) -> tf.Tensor:
-            logits = self.forward(network, batch, training=dropout.rate > 0)["output"]
+            logits = self.forward(network, batch, training=with_dropout and dropout.rate > 0)["output"]
             return tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(batch["targets"], logits))
 
         learner = Learner(Objective(loss, frozen=self.lower_weights(frozen_layers)), network.variables, examples)
