@@ -1,7 +1,10 @@
 """The context in which a driver's next message is read."""
 
+from datetime import date
+
 from firsttrip.dialogue import standing
 from firsttrip.dialogue.turn import Turn
+from firsttrip.text import finding_dates
 from firsttrip.understanding.context import OPT_OUT, PERSON, WHICH_QUESTION, Context, StepInView
 
 _OFFERS = {PERSON: "offer_person", OPT_OUT: "confirm_opt_out"}
@@ -38,7 +41,15 @@ def context_of(turn: Turn, staff_text: str = "") -> Context:
         driver.city,
         staff_text,
         _offered(turn) if asked == WHICH_QUESTION else (),
+        _offered_days(turn),
     )
+
+
+def _offered_days(turn: Turn) -> tuple[date, ...]:
+    asked = " ".join(
+        reply.values.get("value", "") for reply in turn.last_replies if reply.response == "utter_which_date"
+    )
+    return tuple(day for found in finding_dates.find(asked, turn.today, True, False) for day in found.readings)
 
 
 def _offered(turn: Turn) -> tuple[str, ...]:

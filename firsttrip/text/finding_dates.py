@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -74,6 +75,16 @@ def find(text: str, today: date, forward: bool, ends: bool) -> list[Found]:
             found[match.start()] = Found(match[0], readings, "year" in parts or "short" in parts)
             rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
     return [found[start] for start in sorted(found)]
+
+
+def narrowed(found: Found, offered: Sequence[date]) -> list[date]:
+    """What a date means in answer to "which of these?". One that fits none of them must bring its own year."""
+    months = {_MONTHS.index(month[:3]) + 1 for month in re.findall(rf"\b{_MONTH}", found.words)}
+    numbers = {int(number) for number in re.findall(r"\d+", found.words)}
+    is_spelt_out = bool(months) or bool(re.fullmatch(rf"(?:the )?{_DAY}", found.words))
+    is_spelt_out = is_spelt_out and not re.search(r"next|this|last", found.words)
+    fitting = [day for day in offered if months <= {day.month} and numbers <= {day.day, day.year, day.year % 100}]
+    return fitting if fitting and is_spelt_out else found.readings if found.has_year else []
 
 
 def _as_ordinal(match: re.Match[str]) -> str:

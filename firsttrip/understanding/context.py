@@ -30,7 +30,7 @@ class Context:
     `cues` say what else the last turn did: noted the `city`, answered a `question`, gave the `list` of what is left,
     or got a `photo`. `last_faq` is the common question that it answered. `photos` counts those in this message.
     `staff_text` is what staff last wrote, while they have the conversation. `offered` are the two entries that the
-    driver was asked to choose between.
+    driver was asked to choose between, and `offered_days` the two readings of a date.
     """
 
     today: date
@@ -43,3 +43,4 @@ class Context:
     city: str | None = None
     staff_text: str = ""
     offered: tuple[str, ...] = ()
+    offered_days: tuple[date, ...] = ()

@@ -97,8 +97,15 @@ def _candidates(
         looks_back = _LOOKS_BACK.search(plain(view.question)) or (
             _IS_AN_END.search(plain(view.question)) and "expired" in plain(text)
         )
+        offered = context.offered_days if step.id == context.open else ()
+        place = _PLACES.get(" ".join(word for word in plain(text).split() if word not in ("the", "one")), len(offered))
+        if offered and place < len(offered):  # "the second" is a place in the list, and perhaps a day as well
+            by_day = [day for day in offered if day.day == place + 1 and "one" not in plain(text).split()]
+            yield text, tuple(day.isoformat() for day in dict.fromkeys([offered[place], *by_day]))
+            return
         for day in finding_dates.find(text, context.today, not looks_back, is_end):
-            yield day.words, tuple(each.isoformat() for each in day.readings)
+            readings = finding_dates.narrowed(day, offered) if offered else day.readings
+            yield day.words, tuple(each.isoformat() for each in readings)
     else:
         found = finding_values.FINDERS[step.type or ""](text, region)
         yield from ((each.words, (each.value,)) for each in found)

@@ -10,7 +10,7 @@ from firsttrip.project.steps import Step
 from firsttrip.text import dates
 from firsttrip.text.plain import plain
 from firsttrip.text.segments import LONGEST_MESSAGE
-from firsttrip.understanding import facts, mentions, values
+from firsttrip.understanding import facts, mentions, retracting, values
 from firsttrip.understanding.classifier import Guess, IntentClassifier, embed
 from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO, Context
 from firsttrip.understanding.facts import Fact
@@ -92,6 +92,7 @@ class Understander:
         )
         found += [facts.Skip(odds["skip"], said, step) for step, odds in scores.steps.items() if odds["skip"] > 0.5]
         found += self._photos(text, scores, context)
+        found += retracting.misplaced_answer(text, found, context, steps)
         city = next((fact.key for fact in found if isinstance(fact, facts.City) and fact.key), context.city)
         found += self._asked(text, scores, replace(context, city=city))
         is_common = guess.intent.startswith("faq_") and min(guess.confidence, guess.likeness) >= _LIKE_AN_EXAMPLE

@@ -264,3 +264,25 @@ def test_a_no_that_leads_to_other_steps_ends_nothing():
     settings = Settings(steps=[owns, {"id": "rent", "kind": "task", "name": "rental", "when": {"owns": False}}])
     driver = Driver("1", clock.now(), answers=[Answer("owns", "no", clock.now())])
     assert (driver.is_settled(settings.steps[0]), driver.next_step(settings.steps, settings.steps).id) == (True, "rent")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("march", "2061-03-04"),
+        ("April", "2061-04-03"),
+        ("march 4th", "2061-03-04"),
+        ("its in april", "2061-04-03"),
+        ("march 2061", "2061-03-04"),
+        ("the 3rd", "2061-04-03"),
+        ("the first one", "2061-03-04"),
+        ("latter", "2061-04-03"),
+        ("june 9 2062", "2062-06-09"),
+        ("june 9", None),
+        ("3/4", None),
+    ],
+)
+def test_the_answer_to_which_date_is_read_against_the_two_dates(courier, text, value):
+    courier.reach("insured_until")
+    courier.say("3/4/2061", text)
+    assert courier.values.get("insured_until") == value

@@ -212,3 +212,23 @@ def test_neither_a_bare_skip_nor_a_link_says_where_a_step_stands(chat, text):
     chat.reach("insurance")
     chat.say(text)
     assert chat.answers.get("insurance") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "stands"),
+    [
+        ("no i meant the insurance not the pic", False),
+        ("sorry that yes was for the insurance", False),
+        ("oh i meant insurance", False),
+        ("i was talking bout my insurance", False),
+        ("insurance is in too", True),
+        ("i meant to say the insurance is uploaded", True),
+        ("i meant the photo and the insurance both", True),
+    ],
+)
+def test_a_yes_that_was_meant_for_another_step_stops_counting(chat, text, stands):
+    chat.reach("insurance")
+    chat.say("not yet", "not yet", "ok put it in now. gonna do the inspection next tues")
+    assert chat.answers["profile_photo"] == "yes"
+    chat.say(text)
+    assert (chat.answers["profile_photo"] == "yes") == stands
