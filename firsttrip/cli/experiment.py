@@ -12,6 +12,7 @@ from firsttrip import paths
 from firsttrip.cli.options import Output
 from firsttrip.errors import InputError
 from firsttrip.files.progress import console
+from firsttrip.files.table_writer import write_file
 
 app = typer.Typer(help="A/B tests of social levels.", no_args_is_help=True)
 
@@ -75,7 +76,7 @@ def power(
     each = drivers_needed(outcome.value, baseline, lift, spread, arms, chance)
     print(
         f"{each:,} drivers in each of {arms} arms ({each * arms:,} in all) with closed windows give the report a "
-        f"{chance:.0%} chance to show a lift of {lift:+g} from {baseline:g}."
+        f"chance of {chance:.0%} to show a lift of {lift:+g} from {baseline:g}."
     )
 
 
@@ -87,16 +88,20 @@ def simulate(
     seed: Annotated[int, typer.Option(min=0)] = 0,
     output: Output = _SIMULATED,
 ) -> None:
-    """Make simulated drivers with a planted effect, in a database of their own, and report on them."""
+    """Make simulated drivers with a planted effect, in a database of their own, and write their report and log."""
     from firsttrip.experiments import simulation
     from firsttrip.project.project import Project
     from firsttrip.store.database import Store
+    from firsttrip.store.whole_records import conversation_log, log_columns
 
     for file in paths.home().glob(f"{_simulated_database().name}*"):  # with its write-ahead log
         file.unlink()
+    store = Store(f"sqlite:///{_simulated_database()}")
     with console.status("Simulating"):
-        simulation.simulate(Store(f"sqlite:///{_simulated_database()}"), Project.load(), drivers, days, lift, seed)
+        simulation.simulate(store, Project.load(), drivers, days, lift, seed)
     console.print(
         f"{drivers:,} simulated drivers, with {lift:+g} planted in the reply rate of {simulation.LIFTED_ARM}."
     )
     report("simulated", output)
+    with store.reading() as connection:
+        write_file(output / "log.csv", log_columns([]), conversation_log(connection))

@@ -15,10 +15,11 @@ _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 58rem; margin: 1.5rem auto; padding: 0 1rem; color: #17232b }
 .verdict { font-size: 1.2rem; padding: 1rem 1.2rem; background: #eef1f3; border-left: 4px solid #4a5a63 }
 .result { background: #e8f3ef; border-color: #14614f } .warning { background: #fdeae8; border-color: #a3261c }
-h1, td { overflow-wrap: anywhere }
+h1, td:last-child { overflow-wrap: anywhere }
 @media (max-width: 40rem) {
   thead { display: none } table, tbody, tr { display: block } tr { padding: .4rem 0; border-bottom: 1px solid #d9e0e3 }
   table td { display: flex; gap: 1rem; justify-content: space-between; border: 0; padding: .1rem 0 }
+  td { overflow-wrap: anywhere }
   table td:empty { display: none } td:first-child { font-weight: 600 }
   td::before { content: attr(data-title); color: #4a5a63; flex: none }
 }
@@ -62,7 +63,7 @@ def tables(report: Report) -> list[Table]:
         ),
         Table(
             "Arms",
-            ["Arm", "Levels", "Share of new drivers", "SMS segments", "To a driver", "A sample reply"],
+            ["Arm", "Levels", "Share of new drivers", "SMS segments", "Segments to a driver", "A sample reply"],
             [*map(_arm, report.arms)],
         ),
     ]

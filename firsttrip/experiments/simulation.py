@@ -62,10 +62,18 @@ def _first_text(key: int, arm: str, time: datetime, reply: Reply, random: np.ran
     exposure = {"experiment": EXPERIMENT.name, "arm": arm, "shares": shares(EXPERIMENT)}
     yield "exposures", {**exposure, "time": time, "opted_out_at": left_at}
     yield "inbox", {"id": key, "key": str(key), "time": time, "text": None, "status": "done"}
-    sent = {"kind": "notice", "text": reply.text, "status": "delivered", "due_at": time, "sent_at": time}
+    sent = {"kind": "notice", "text": reply.text, "body": reply.text, "status": "delivered"}
     yield (
         "outbox",
-        {"inbox_id": key, **sent, "arm": arm, "politeness": reply.politeness, "positivity": reply.positivity},
+        {
+            "inbox_id": key,
+            **sent,
+            "due_at": time,
+            "sent_at": time,
+            "arm": arm,
+            "politeness": reply.politeness,
+            "positivity": reply.positivity,
+        },
     )
 
 

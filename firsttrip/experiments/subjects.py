@@ -58,9 +58,11 @@ def load(store: Store, settings: Settings, name: str | None = None) -> Subjects:
     name = name or (settings.experiment.name if settings.experiment else None)
     with store.reading() as connection:
         if not (design := next(iter(experiments.designs(connection, name)), None)):
+            begun = ", ".join(each.name for each in experiments.designs(connection))
+            remedy = f"name one that has: {begun}" if begun else "try `firsttrip experiment simulate`"
             raise InputError(
                 f"No experiment {f'named {name} ' if name else ''}has begun. Declare one in settings.yml and serve, "
-                "or try `firsttrip experiment simulate`."
+                f"or {remedy}."
             )
         rows = experiments.exposed(connection, design.name)
         said = experiments.histories(connection, design.name, Answer)

@@ -38,7 +38,7 @@ def conversation(
     lines: list[Line] = []
     for message, parts in _turns(project):
         sent = [line.text for line in lines if not line.by_driver]
-        texts: list[str] = []
+        texts: list[list[str]] = [[]]
         for part in parts:
             name, variation = part.reply.response, project.responses.choose(part.reply.response)[0]
             text = fill(variation, part.reply.values)["text"]
@@ -49,8 +49,11 @@ def conversation(
                 text = (
                     pins[0] if pins else generator.reply_in_turn(text, *level, turn, seed, Limits(sign_off.struck)).text
                 )
-            texts += filter(None, [part.reply.lead, text])
-        lines += [Line(True, message), Line(False, " ".join(texts))]
+            if name == "utter_disclosure":  # it goes out as a text of its own
+                texts += [[text], []]
+            else:
+                texts[-1] += filter(None, [part.reply.lead, text])
+        lines += [Line(True, message), *(Line(False, " ".join(each)) for each in texts if each)]
     return lines
 
 

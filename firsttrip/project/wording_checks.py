@@ -1,6 +1,7 @@
 """A project's wording and common questions, checked against its settings."""
 
-from collections.abc import Iterator, Mapping
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from firsttrip.project import sign_off
@@ -90,9 +91,11 @@ def _in_the_domain(settings: Settings, responses: Responses, faq: Mapping[str, E
                 )
     for name in [*general, *own]:
         if not any(variation.get("text", "").strip() for variation in responses.choose(f"utter_{name}")):
+            unused = responses.variations.keys() - {f"utter_{each}" for each in (*general, *own)}
             yield (
-                f"responses.utter_{name} is missing, or has no text that is free of channel and condition. "
-                "Give it a variation with only `- text: ...`"
+                f"responses.utter_{name} is missing, or has no text for every driver. "
+                f"Add it under responses with a line `- text: ...` and no channel or condition"
+                f"{_or_respell(f'utter_{name}', unused)}"
             )
             continue
         used = responses.placeholders(f"utter_{name}") - _ARGUMENTS.get(name, set())
@@ -146,7 +149,12 @@ def _lacking(settings: Settings, used: set[str], cities: list[str]) -> Iterator[
     values = {step.id for step in settings.steps if step.holds_value}
     for city in cities if cities and settings.has_cities else [None]:  # type: ignore[list-item]
         for fact in sorted(used - values - set(settings.facts_in(city))):
+            nearest = difflib.get_close_matches(fact, [*values, *settings.facts_in(city)], 1, 0.8)
             yield (
                 f"uses {{{fact}}}, which {f'cities.{city}.facts' if city else 'facts'} in settings.yml lacks. "
-                "Add it there, or correct the name in braces"
+                f"Add it there, or correct the name in braces{f' to {{{nearest[0]}}}' if nearest else ''}"
             )
+
+
+def _or_respell(name: str, others: Iterable[str]) -> str:
+    return "".join(f", or respell {near} if that is meant" for near in difflib.get_close_matches(name, others, 1, 0.9))

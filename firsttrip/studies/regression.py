@@ -25,7 +25,7 @@ def regress(outcome: np.ndarray, terms: pd.DataFrame, groups: np.ndarray, cluste
     design = _independent(terms.assign(intercept=1.0)[["intercept", *terms.columns]])
     count = len(np.unique(groups))
     if count <= design.shape[1] + 1:
-        raise InputError(f"{count} drivers are too few for {design.shape[1]} terms")
+        raise InputError(f"{count} drivers are too few for {design.shape[1]} terms, which need {design.shape[1] + 2}")
     by_group = pd.Series(outcome, dtype=float).groupby(groups)
     design.index = pd.MultiIndex.from_arrays([groups, by_group.cumcount()], names=["group", "place"])
     varies = (by_group.max() > by_group.min()).any() and len(design) > count + design.shape[1]

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
+from firsttrip.errors import InputError
 from firsttrip.files.markdown_table import Table
 from firsttrip.files.tables import read_table
 from firsttrip.files.yaml_files import read_yaml
@@ -31,6 +32,7 @@ _UNSCORED = ("about:", "follow_up", "greet", "thanks", "goodbye", "complaint")
 def run(open_player: Callable[[Project], Player], project: Project, turns: Sequence[LabelledTurn]) -> list[Verdict]:
     """A turn of one of the made-up flows is played in a copy of the project that has those steps."""
     verdicts, flows = [], read_flows()
+    _check_steps([turn for turn in turns if turn.flow not in flows or turn.flow == SHIPPED_FLOW], project)
     for flow in dict.fromkeys(turn.flow for turn in turns):
         with _with_steps(project, flows.get(flow) if flow != SHIPPED_FLOW else None) as its, open_player(its) as player:
             verdicts += player.each(partial(turn_scores.play, player), [turn for turn in turns if turn.flow == flow])
@@ -106,6 +108,15 @@ def onboardings(player: Player, count: int) -> Table:
     played = player.each(partial(simulated_drivers.onboard, player), range(count))
     row = [count, share(sum(each.ends_true for each in played), count), mean(each.texts for each in played)]
     return Table("Whole onboardings by simulated drivers", ["Drivers", "End with the true record", "Texts each"], [row])
+
+
+def _check_steps(turns: Sequence[LabelledTurn], project: Project) -> None:
+    """Before anything is played, since a mistyped step would count as the assistant's fault."""
+    ids = [step.id for step in project.settings.steps]
+    for turn in turns:
+        named = [found[1] for fact in (*turn.facts, *turn.last) if (found := re.match(r"(\w+):?=", fact))]
+        if unknown := [name for name in (turn.open, *named) if name not in (*ids, "city", "photo", None)]:
+            raise InputError(f"{turn.place}: {unknown[0]} is no step of the project. Use one of {', '.join(ids)}.")
 
 
 def _shares(title: str, counts: dict[str, list[bool]]) -> Table:

@@ -74,9 +74,7 @@ def _set_the_scene(driver: Driver, turn: LabelledTurn, project: Project) -> Outc
     driver.open_question, driver.last_turn_at = turn.open, time
     ids = [step.id for step in settings.steps_in(driver.city)]
     if turn.open not in (*ids, "city", "photo", None):
-        raise InputError(
-            f"{turn.place}: open is {turn.open}, which is no step in {project.folder}. Give a step's id, city or photo."
-        )
+        raise InputError(f"{turn.place}: {turn.open} is not asked in {driver.city}. Name its city under last.")
     end = next((at for at, step in enumerate(settings.steps_in(driver.city)) if step.kind == "approval"), None)
     for step in turn.context([FlowStep(step_id, "", "", "") for step_id in ids[:end]]).steps:
         if step.done or f"{step.id}=no" in turn.last or step.has_photo:

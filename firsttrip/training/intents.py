@@ -1,10 +1,12 @@
 """Fit the intent classifier on a Rasa project's NLU examples."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
@@ -20,7 +22,9 @@ def fit(texts: Sequence[str], intents: Sequence[str]) -> IntentClassifier:
     counts = Counter(intents)
     # An intent that a team adds has few examples, and among thousands of others it would never be likely.
     emphasis = [1 if intent in ANSWERS else max(_USUAL_EXAMPLES / counts[intent], 1) for intent in intents]
-    with threadpool_limits(1):  # more threads are far slower while the other servers start
+    # More threads are far slower while the other servers start.
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # it stops early on purpose, to bound the wait
         model = LogisticRegression(C=30, max_iter=200, tol=1e-3).fit(table, intents, emphasis)
     names = model.classes_.tolist()
     weights, bias = model.coef_, model.intercept_

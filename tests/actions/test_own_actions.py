@@ -1,7 +1,5 @@
 """A project from `init` with the manual's example, a story, a form and actions that fail, under `serve`."""
 
-import json
-import re
 import subprocess
 import sys
 
@@ -9,10 +7,9 @@ import pytest
 
 from benchmarks.sms.deployment import Deployment
 from benchmarks.sms.servers import wait_for
-from firsttrip import paths
 from firsttrip.desk import actions
-from firsttrip.files.yaml_files import read_yaml
 from firsttrip.project.project import Project
+from tests import manual
 from tests.components.test_shell import chat
 from tests.gateway.conftest import Phone, Visitor
 
@@ -61,28 +58,16 @@ STICKER = "could you mail me a window sticker"
 
 
 def manuals_files():
-    blocks = re.findall(r"(?s)```\w+\n(.*?)```", (paths.PROJECT / "docs/extending.md").read_text())
-    return dict(re.findall(r"(?ms)^# (\S+)\n(.*?)(?=^# |\Z)", "".join(blocks)))
-
-
-def add_to_domain(project, text):
-    (project / "added.yml").write_text(text)
-    domain = read_yaml(project / "domain.yml")
-    for key, added in read_yaml(project / "added.yml").items():
-        domain[key] = domain.get(key, []) + added if isinstance(added, list) else domain.get(key, {}) | added
-    (project / "domain.yml").write_text(json.dumps(domain))
+    return manual.files_in("".join(block for language, block in manual.blocks("docs/extending.md") if language != "sh"))
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory, home):
     folder = tmp_path_factory.mktemp("extended")
     subprocess.run([sys.executable, "-m", "firsttrip", "init", project := folder / "own"], check=True)
-    files = manuals_files() | {"data/more.yml": DATA, "actions.py": (project / "actions.py").read_text() + FAILING}
-    add_to_domain(project, files.pop("domain.yml"))
-    add_to_domain(project, DOMAIN)
-    for name, text in files.items():
-        (project / name).parent.mkdir(exist_ok=True)
-        (project / name).write_text(text)
+    for name, text in [*manuals_files().items(), ("domain.yml", DOMAIN), ("data/more.yml", DATA)]:
+        manual.add_to(project / name, text)
+    (project / "actions.py").write_text((project / "actions.py").read_text() + FAILING)
     with Deployment(folder, home, postgres=False) as deployment:
         (deployment.project / "settings.yml").replace(project / "settings.yml")
         deployment.environment["FIRSTTRIP_PROJECT"] = str(project)

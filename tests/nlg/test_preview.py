@@ -58,6 +58,7 @@ def test_every_text_of_each_levels_conversation_is_made_of_listed_wordings(previ
     conversations = [[line.text for line in lines if not line.by_driver] for lines in preview.samples.values()]
     assert len(conversations[0]) > 10
     assert conversations[1] != conversations[2]
+    assert [text for text in conversations[0] if text.startswith("Background check disclosure") and "?" not in text]
     assert all(whole.fullmatch(text) for texts in conversations for text in texts)
 
 

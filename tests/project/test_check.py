@@ -73,3 +73,10 @@ def test_one_mistake_brings_no_others(folder):
 def test_a_mistake_says_what_to_do(folder, old, new, remedy):
     edit(folder / "settings.yml", old, new)
     assert remedy in check(folder).mistakes[0]
+
+
+def test_a_misspelt_response_or_fact_is_named_beside_the_right_one(folder):
+    edit(folder / "domain.yml", "utter_ask_hours:", "utter_ask_huors:")
+    edit(folder / "domain.yml", "{company}", "{compny}")
+    mistakes = "\n".join(check(folder).mistakes)
+    assert "respell utter_ask_huors" in mistakes and "in braces to {company}" in mistakes

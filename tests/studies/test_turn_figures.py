@@ -4,7 +4,7 @@ import pytest
 
 from firsttrip.errors import InputError
 from firsttrip.project.project import Project
-from firsttrip.studies import players, turn_scores
+from firsttrip.studies import players, turn_figures, turn_scores
 from firsttrip.training.turns import TURNS, LabelledTurn, read_turns
 
 
@@ -33,6 +33,12 @@ def test_each_kind_of_fault_is_counted(understander, message, facts, faults):
 def test_a_mistyped_fact_is_refused_with_its_line(write):
     with pytest.raises(InputError, match="line 2: 'license:yes' is not a fact"):
         read_turns(write("open,message,facts\nlicense,yep,license:yes"))
+
+
+@pytest.mark.parametrize("row", ["licence,yep,license=yes", "license,yep,licence=yes"])
+def test_a_mistyped_step_is_refused_before_anything_is_played(write, row):
+    with pytest.raises(InputError, match=r"line 2: licence is no step.*Use one of age, "):
+        turn_figures.run(None, Project.load(), read_turns(write(f"open,message,facts\n{row}")))
 
 
 def test_no_held_out_flow_is_trained_on():

@@ -12,7 +12,7 @@ const NOTE = "left a note";
 // What can be decided about a step: the button, and the event.
 const DECISIONS = {
   document: { Approve: "document_approved", Reject: "document_rejected" },
-  check: { Clear: "background_check_cleared", Fail: "background_check_failed" },
+  check: { Pass: "background_check_cleared", Fail: "background_check_failed" },
   approval: { Approve: "approved", Refuse: "not_approved" },
   trip: { Record: "first_trip" },
 };
