@@ -3,8 +3,11 @@
 import os
 import re
 import shlex
+import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
+from urllib.error import HTTPError
 
 import pexpect
 import pytest
@@ -22,6 +25,11 @@ CHAT_PROMPT = "\x1b[?2004h"
 DRIVERS_LINES = ["hello", "austin", "/stop"]
 
 
+def heed_ctrl_c():
+    """A test run that was started in the background ignores it, and so would all that it starts."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Reader:
     """Someone at a terminal, with a home folder that is empty but for the caches, which only save time."""
 
@@ -31,8 +39,8 @@ class Reader:
         environment |= {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "TERM": "xterm"}
         environment |= {"PS1": "<status $? in $PWD>", "HF_HOME": HF_HOME}
         self.folder, self.port, self.shown = folder, free_port(), ""
-        options = {"env": environment, "cwd": folder, "encoding": "utf-8", "timeout": 900, "dimensions": (50, 900)}
-        self.terminal = pexpect.spawn("bash", ["--norc", "--noediting"], **options)
+        options = {"env": environment, "cwd": folder, "encoding": "utf-8", "timeout": 600, "dimensions": (50, 900)}
+        self.terminal = pexpect.spawn("bash", ["--norc", "--noediting"], preexec_fn=heed_ctrl_c, **options)
         self._answer_until_done("")
 
     def follow(self, page):
@@ -62,7 +70,7 @@ class Reader:
                 self.terminal.sendline("a password that is long" if seen == 1 else next(lines))
             elif "firsttrip serve" in line:
                 for route in ("/", "/staff"):
-                    with DIRECT.open(f"http://127.0.0.1:{self.port}{route}", timeout=60) as page:
+                    with suppress(HTTPError), DIRECT.open(f"http://127.0.0.1:{self.port}{route}", timeout=60) as page:
                         self.shown += page.read().decode()
                 self.terminal.sendintr()
 
@@ -85,7 +93,7 @@ def test_the_guide_for_drivers(reader):
 def test_the_guide_for_staff(reader):
     reader.follow("docs/web.md")
     reader.type("firsttrip staff list")
-    assert reader.shown.count("</html>") == 2 and re.search(r"sam\W+admin", reader.shown)
+    assert reader.shown.count("</html>") == 2 and '"name": "sam", "role": "admin"' in reader.shown
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ from firsttrip.files.progress import console
 app = typer.Typer(help="Rerun a paper's study and print its tables. An interrupted one resumes.", no_args_is_help=True)
 
 Count = Annotated[int, typer.Option(min=1)]
-Full = Annotated[bool, typer.Option("--full", help="A whole encoder, all of Circa, 10,000 distant pairs and 3 seeds.")]
+Full = Annotated[bool, typer.Option("--full", help="A whole encoder, 10,000 distant pairs and 3 seeds.")]
 Paper = Annotated[bool, typer.Option("--paper", help="roberta-base, all of Circa, the paper's settings.")]
 PairsToASet = Annotated[int, typer.Option(min=1, help="How many pairs of each test set to read.")]
 Answers = Annotated[Path, typer.Option("--answers", help="The folder of `study answers`, for its best model's row.")]

@@ -129,6 +129,7 @@ def _selection_f1(predictions: Predictions, data: AnswerData) -> float:
 
 def _train(run: Run, gold: list[Pair], extra: list[Pair], data: AnswerData, settings: Settings) -> Predictions:
     console.print(f"Training {run}")
+    pair_classifier.forget_earlier()
     rows = np.arange(len(gold) + len(extra))
     if run.alpha is None:
         schedule = Schedule([rows] * settings.epochs, settings.rate, settings.batch_size, seed=run.seed)

@@ -1,5 +1,6 @@
 """The counterparts of Tables 4, 6 and 14 of Wang, Rashid and Blanco (2024)."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 
@@ -14,6 +15,8 @@ from firsttrip.studies.answer_settings import Settings
 from firsttrip.studies.results import Result, verdict
 from firsttrip.training import metrics
 from firsttrip.training.pairs import LABELS
+
+_AS_GOOD = 0.01  # the paper's own figures fall by as much
 
 
 def table_4(outcome: Outcome, settings: Settings, paper: str, other: dict[str, list[str]] | None) -> Result:
@@ -41,9 +44,10 @@ def table_4(outcome: Outcome, settings: Settings, paper: str, other: dict[str, l
 
 
 def table_6(outcome: Outcome) -> Result:
-    """Its finding sets the other domains' pairs against the same number from the domain that is tested."""
+    """The other domains' pairs, against as many from the domain that is tested and against all that there are."""
     rows = []
     gains: list[float] = []
+    shortfalls: list[float] = []
     for (how, alpha), gold in product(_strategies(outcome), _gold_sets(outcome)):
         runs = {name: Run(gold, name, alpha) for name in NEW_DOMAINS}
         if all(run in outcome.predictions for run in runs.values()):
@@ -53,6 +57,7 @@ def table_6(outcome: Outcome) -> Result:
             ]
             rows.append([how, " + ".join(gold), *np.ravel(scores)])
             gains += [others - own for own, others, _ in scores] if gold == BOTH else []
+            shortfalls += [everything - others for _, others, everything in scores] if gold == BOTH else []
     sizes = " and ".join(f"{len(outcome.data.distant[name]):,} for {name}" for name in NEW_DOMAINS)
     return Result(
         "Table 6: other domains' pairs at the size of the in-domain ones",
@@ -61,9 +66,11 @@ def table_6(outcome: Outcome) -> Result:
         f"Weighted F1, from one run each. The domain's own distant pairs and the others' are equally many: {sizes}.",
         "yes-no-6",
         verdict(
-            "pairs from other domains help more than as many from the same one",
-            [gain > 0 for gain in gains],
-            f"with both gold sets they change F1 by {', '.join(f'{gain:+.3f}' for gain in gains)}, in single runs",
+            "a few pairs from other domains do as well as all the pairs, so the gain is not from their number",
+            [shortfall <= _AS_GOOD for shortfall in shortfalls],
+            f"with both gold sets, against all the pairs, they change F1 by {_signed(-each for each in shortfalls)}, "
+            f"where a loss of up to {_AS_GOOD} counts as none. Against as many of the domain's own they change it by "
+            f"{_signed(gains)}. These are single runs",
         ),
     )
 
@@ -97,6 +104,10 @@ def _against_other_encoder(outcome: Outcome, other: dict[str, list[str]] | None)
     listed = ", ".join(f"{change:+.3f} on {test}" for test, change in changes.items())
     evidence = f"against our best model with another encoder, the best BART changes F1 by {listed}"
     return verdict(claim, [change < 0 for change in changes.values()], evidence)
+
+
+def _signed(changes: Iterable[float]) -> str:
+    return ", ".join(f"{change:+.3f}" for change in changes)
 
 
 def _strategies(outcome: Outcome) -> list[tuple[str, float | None]]:

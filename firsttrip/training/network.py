@@ -102,11 +102,14 @@ def _distance_scores(
         """[..., i, j] is token i's product with row `length + j - i` of the rows around the centre."""
         rows = tf.transpose(tf.reshape(projected, [-1, heads, width]), [1, 2, 0])
         centre = rows.shape[2] // 2
-        # On a CPU, the gradient of tf.slice is much quicker than that of indexing.
-        near = tf.slice(rows, [0, 0, centre - length], [-1, -1, 2 * length])
+        # On a CPU, the gradient of tf.slice is much quicker than that of indexing. tf2onnx misreads a size of -1.
+        count = tf.shape(tokens)[0]
+        near = tf.slice(rows, [0, 0, centre - length], [heads, width, 2 * length])
         products = tf.reshape(tokens, [-1, heads, length, width]) @ near
-        flat = tf.slice(tf.reshape(products, [-1, 2 * length * length]), [0, length], [-1, -1])
-        return tf.slice(tf.reshape(flat, [-1, length, 2 * length - 1]), [0, 0, 0], [-1, -1, length])
+        flat = tf.slice(
+            tf.reshape(products, [-1, 2 * length * length]), [0, length], [count, length * (2 * length - 1)]
+        )
+        return tf.slice(tf.reshape(flat, [-1, length, 2 * length - 1]), [0, 0, 0], [count, length, length])
 
     mirrored = tf.concat([table[:1], table[:0:-1]], 0)
     to_position = scores(queries, attention.key_proj(mirrored[None]))

@@ -1,5 +1,6 @@
 """An encoder that is ready to learn the labels of pairs, as one of several runs that differ by their seed."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -26,6 +27,12 @@ def new(base: str, max_tokens: int, layers: int | None, seed: int) -> Transforme
         model.config.decoder_layers = 0
         weights = {name: array for name, array in weights.items() if not name.startswith("decoder/layers")}
     return replace(model, weights=weights)
+
+
+def forget_earlier() -> None:
+    """Keras holds on to each network that was built, which over many runs would fill the memory."""
+    tf.keras.backend.clear_session()
+    gc.collect()
 
 
 def is_bart(base: str) -> bool:
