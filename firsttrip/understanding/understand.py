@@ -10,7 +10,7 @@ from firsttrip.project.steps import Step
 from firsttrip.text import dates
 from firsttrip.text.plain import plain
 from firsttrip.text.segments import LONGEST_MESSAGE
-from firsttrip.understanding import facts, mentions, retracting, values
+from firsttrip.understanding import facts, marks, mentions, retracting, values
 from firsttrip.understanding.classifier import Guess, IntentClassifier, embed
 from firsttrip.understanding.context import CITY, OPT_OUT, PERSON, PHOTO, Context
 from firsttrip.understanding.facts import Fact
@@ -87,9 +87,9 @@ class Understander:
         if not self._project.settings.has_cities or any(each.step == context.open and each.value for each in held):
             found = [f for f in found if not isinstance(f, facts.City) or (f.key and self._project.settings.has_cities)]
         # A value's own step gets no yes or no.
-        found += self._steps.answers(
-            text, said, scores, in_view, [s for s in steps if s.id not in {v.step for v in held}]
-        )
+        without_value = [step for step in steps if step.id not in {each.step for each in held}]
+        answers = [*self._steps.answers(text, said, scores, in_view, without_value)]
+        found += marks.doubted(answers, text, in_view, self._reader)
         found += [facts.Skip(odds["skip"], said, step) for step, odds in scores.steps.items() if odds["skip"] > 0.5]
         found += self._photos(text, scores, context)
         found += retracting.misplaced_answer(text, found, context, steps)
