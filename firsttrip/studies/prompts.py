@@ -10,11 +10,10 @@ from firsttrip.training.pairs import LABELS, Pair
 NEW_TOKENS = 4
 UNREAD = "unread"
 
-# The task of the paper's Figure 3: an instruction, the pair, and a choice of three words.
-_INSTRUCTION = (
-    "People often answer a yes-no question without saying yes or no. Decide what the answer means. "
-    "Reply with one word: Yes, No, or Middle if it leans neither way."
-)
+# The task of the paper's Figure 3: the pair, and a choice of three words. Small models never say "middle".
+_TASK = "Is B saying yes, no or maybe? Reply with one word."
+_WORDS = {"yes": "yes", "no": "no", "middle": "maybe"}
+_MEANINGS = {word: meaning for meaning, own in _WORDS.items() for word in (meaning, own)}
 _MOST_WORDS = 50  # so that five pairs fit into a small model's window
 
 
@@ -28,16 +27,16 @@ def examples(pairs: Sequence[Pair], count: int) -> list[Pair]:
 
 
 def prompt(pair: Pair, shown: Sequence[Pair]) -> str:
-    solved = [f"{_asked(example)} {example.label.capitalize()}" for example in shown]
-    return "\n\n".join([_INSTRUCTION, *solved, _asked(pair)])
+    solved = [f"{_asked(example)} {_WORDS[example.label]}" for example in shown]
+    return "\n\n".join([*solved, _asked(pair)])
 
 
 def label(reply: str) -> str:
     """The first label in the reply's first line. A causal model goes on to make up the next pair."""
-    found = re.search(rf"\b({'|'.join(LABELS)})\b", reply.strip().lower().partition("\n")[0])
-    return found[1] if found else UNREAD
+    found = re.search(rf"\b({'|'.join(_MEANINGS)})\b", reply.strip().lower().partition("\n")[0])
+    return _MEANINGS[found[1]] if found else UNREAD
 
 
 def _asked(pair: Pair) -> str:
     question, answer = " ".join(pair.question.split()[-_MOST_WORDS:]), " ".join(pair.answer.split()[:_MOST_WORDS])
-    return f'Question: "{question}"\nAnswer: "{answer}"\nIs that Yes, No or Middle?\nMeaning:'
+    return f"A: {question}\nB: {answer}\n\n{_TASK}"

@@ -20,7 +20,7 @@ class StandIn(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         prompt = body["messages"][0]["content"]
         self.server.asked.append(prompt)
-        meaning = MEANINGS[prompt.rpartition('Answer: "')[2].partition('"')[0]]
+        meaning = MEANINGS[prompt.rpartition("B: ")[2].partition("\n")[0]]
         reply = {"choices": [{"message": {"content": f"{meaning.title()}." if "Dev?" in prompt else None}}]}
         self.send_response(200 if self.headers["Authorization"] == "Bearer secret" else 401)
         self.end_headers()
@@ -75,6 +75,7 @@ def test_the_examples_show_every_label():
     [
         (" Yes.", "yes"),
         ("**MIDDLE**", "middle"),
+        ("Maybe", "middle"),
         ("It means no", "no"),
         ("Nobody knows", "unread"),
         ("?\nNo", "unread"),
