@@ -9,13 +9,17 @@ class TooMany(InputError):
     """The caller should wait, and try again."""
 
 
+class TooLarge(InputError):
+    """What was sent is over a limit of size."""
+
+
 class Conflict(InputError):
     """The request does not fit what has happened meanwhile."""
 
 
 class NoSuchThing(InputError):
-    """The driver, the step or the event that was named does not exist."""
+    """The driver, step, event or page that was named does not exist."""
 
 
 class Unavailable(InputError):
-    """A store cannot be reached, and the same request may work later."""
+    """A store cannot be reached or written, and the same request may work later."""

@@ -10,7 +10,7 @@ from sanic import Request, Sanic, response
 from sanic.exceptions import SanicException
 
 from firsttrip.desk import erasure, upkeep
-from firsttrip.errors import Conflict, InputError, NoSuchThing, TooMany, Unavailable
+from firsttrip.errors import Conflict, InputError, NoSuchThing, TooLarge, TooMany, Unavailable
 from firsttrip.gateway import DRAIN_SECONDS, api, chat, health, login, metrics, site, staff, staff_driver, webhooks
 from firsttrip.gateway.backends import Addresses, Backends
 from firsttrip.gateway.catching_up import CatchUp
@@ -31,7 +31,7 @@ from firsttrip.store.database import Store
 
 MAX_REQUEST_BYTES = 100_000
 
-_STATUSES: dict[type, int] = {NoSuchThing: 404, Conflict: 409, Unavailable: 503}
+_STATUSES: dict[type, int] = {NoSuchThing: 404, Conflict: 409, TooLarge: 413, Unavailable: 503}
 _FOR_SANICS_OWN = {
     404: "Correct the path. The chat is at /, the desk at /staff, and /api/openapi.json lists the API's routes.",
     405: "Use a method that the route takes. /api/openapi.json lists the API's.",
@@ -94,7 +94,7 @@ def create_app(project: Project, store: Store, options: Options) -> Sanic:
             return response.json({"error": str(error)}, _STATUSES.get(type(error), 400))
         if isinstance(error, SanicException):
             status, cause = getattr(error, "status_code", 500), str(error)
-            if status in _FOR_SANICS_OWN and not cause.endswith("."):  # ours are sentences, and say what to do
+            if status in _FOR_SANICS_OWN:
                 cause = advised(cause, _FOR_SANICS_OWN[status])
             return response.json({"error": cause}, status)
         return response.json({"error": "The database is down or busy. Repeat the call."}, 503, {"Retry-After": "2"})

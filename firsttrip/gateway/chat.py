@@ -8,8 +8,9 @@ from contextlib import suppress
 
 from pydantic import BaseModel, StrictStr
 from sanic import Blueprint, Request, response
-from sanic.exceptions import InvalidUsage, NotFound, PayloadTooLarge, Unauthorized
+from sanic.exceptions import InvalidUsage, Unauthorized
 
+from firsttrip.errors import NoSuchThing, TooLarge
 from firsttrip.gateway import logs
 from firsttrip.gateway.bodies import check, read_body
 from firsttrip.gateway.context import logger
@@ -83,9 +84,7 @@ async def photo(request: Request) -> response.HTTPResponse:
     while chunk := await request.stream.read():
         content += chunk
         if len(content) > uploads.MAX_BYTES:
-            raise PayloadTooLarge(
-                f"That file is over the limit of {uploads.MAX_BYTES // 10**6} MB. Send a smaller one."
-            )
+            raise TooLarge(f"That file is over the limit of {uploads.MAX_BYTES // 10**6} MB. Send a smaller one.")
     kept = await request.app.ctx.context.convert(uploads.keep, driver_id, sent.id, bytes(content))
     return await _receive(request, driver_id, sent, [kept])
 
@@ -98,7 +97,7 @@ async def thumbnail(request: Request, number: int) -> response.HTTPResponse:
     with suppress(FileNotFoundError):
         if url.startswith(uploads.SCHEME) and (small := await context.convert(uploads.thumbnail, driver_id, url)):
             return response.raw(small, content_type=uploads.JPEG)
-    raise NotFound(
+    raise NoSuchThing(
         "There is no picture of that. Ask for a photo that was sent on this page, by its number in /chat/state."
     )
 

@@ -1,10 +1,11 @@
 """A driver's photo or PDF, from the uploads or from Twilio. Each look goes in the audit trail."""
 
 from sanic import Request, response
-from sanic.exceptions import NotFound, SanicException
+from sanic.exceptions import SanicException
 
 from firsttrip.desk import trail
 from firsttrip.desk.records import find_contact
+from firsttrip.errors import NoSuchThing
 from firsttrip.sms.twilio import OutcomeUnknown
 from firsttrip.store import Connection
 from firsttrip.store.drivers import load_driver
@@ -37,5 +38,5 @@ async def show(request: Request, driver_id: str, number: int, who: str) -> respo
 def _address(connection: Connection, driver_id: str, number: int) -> str:
     find_contact(connection, driver_id)
     if not (driver := load_driver(connection, driver_id)) or not 0 <= number < len(driver.photos):
-        raise NotFound("There is no such photo. Read the driver's record again, and count its photos from 0.")
+        raise NoSuchThing("There is no such photo. Read the driver's record again, and count its photos from 0.")
     return driver.photos[number].url

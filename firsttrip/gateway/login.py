@@ -4,9 +4,10 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, StrictStr
 from sanic import Blueprint, Request, response
-from sanic.exceptions import Forbidden, NotFound, Unauthorized
+from sanic.exceptions import Forbidden, Unauthorized
 
 from firsttrip.desk import accounts
+from firsttrip.errors import NoSuchThing
 from firsttrip.gateway.bodies import read_body
 from firsttrip.gateway.limits import Limit, address
 from firsttrip.store import staff
@@ -26,7 +27,7 @@ class _Login(BaseModel):
 async def ways_in(request: Request) -> dict[str, bool]:
     ways = {"accounts": bool(await request.app.ctx.context.read(staff.find)), "token": bool(accounts.shared_token())}
     if not any(ways.values()):
-        raise NotFound("The staff desk is off. Turn it on with `firsttrip staff add`.")
+        raise NoSuchThing("The staff desk is off. Turn it on with `firsttrip staff add`.")
     return ways
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from sanic import Blueprint, Request, response
-from sanic.exceptions import NotFound
 
+from firsttrip.errors import NoSuchThing
 from firsttrip.gateway.login import ways_in
 from firsttrip.web import branding
 
@@ -41,14 +41,14 @@ async def colours(request: Request) -> response.HTTPResponse:
 async def logo(request: Request) -> response.HTTPResponse:
     project = request.app.ctx.context.project
     if not project.settings.web.logo:
-        raise NotFound("There is no logo. Name one under web.logo in settings.yml, and restart.")
+        raise NoSuchThing("There is no logo. Name one under web.logo in settings.yml, and restart.")
     return await response.file(project.folder / project.settings.web.logo)
 
 
 @blueprint.get("/static/<name>")
 async def static(_: Request, name: str) -> response.HTTPResponse:
     if name not in _FILES or name.endswith(".html"):
-        raise NotFound("There is no such file. Open the chat at /, or the desk at /staff.")
+        raise NoSuchThing("There is no such file. Open the chat at /, or the desk at /staff.")
     return _file(name)
 
 

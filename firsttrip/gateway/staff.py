@@ -6,10 +6,10 @@ import tempfile
 from typing import IO
 
 from sanic import Blueprint, Request, response
-from sanic.exceptions import InvalidUsage, NotFound
+from sanic.exceptions import InvalidUsage
 
 from firsttrip.desk import learning, lists, trail
-from firsttrip.errors import InputError
+from firsttrip.errors import InputError, NoSuchThing
 from firsttrip.files.table_writer import write_csv
 from firsttrip.gateway.login import require_admin, require_login
 from firsttrip.project.settings import Settings
@@ -85,7 +85,7 @@ async def report(request: Request) -> response.HTTPResponse:
 async def export(request: Request, name: str) -> None:
     require_admin(request)
     if name not in ("audit.csv", "conversations.csv"):
-        raise NotFound("There is no such export. Ask for audit.csv or conversations.csv.")
+        raise NoSuchThing("There is no such export. Ask for audit.csv or conversations.csv.")
     context = request.app.ctx.context
     await context.transact(audit.add, request.ctx.member.name, trail.EXPORTED, None, name)
     # Through a file without a name, so that a slow download holds no transaction open.

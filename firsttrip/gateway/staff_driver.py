@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import BaseModel
 from sanic import Blueprint, Request, response
-from sanic.exceptions import NotFound
 
 from firsttrip.desk import actions, corrections, decisions, previews, suggestions, trail, view
 from firsttrip.desk.records import find_contact
+from firsttrip.errors import NoSuchThing
 from firsttrip.gateway import documents
 from firsttrip.gateway.api import erase_driver
 from firsttrip.gateway.bodies import read_body
@@ -58,7 +58,7 @@ async def act(request: Request, driver_id: str, name: str) -> response.HTTPRespo
     if name in ("suggestion", "erase"):
         return response.json(await (_suggest if name == "suggestion" else _erase)(request, driver_id))
     if not (action := ACTIONS.get(name)):
-        raise NotFound("There is no such action. Reload the page, and use its buttons.")
+        raise NoSuchThing("There is no such action. Reload the page, and use its buttons.")
     context, who, version = request.app.ctx.context, request.ctx.member.name, request.args.get("version", "")
     arguments = [read_body(request, action.body)] if action.body else []
     if name in ("decisions", "undo") and decisions.is_for_admins(context.project.settings, arguments[0]):  # type: ignore[arg-type]

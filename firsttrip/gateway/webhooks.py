@@ -5,9 +5,10 @@ from urllib.parse import parse_qsl
 
 from multidict import MultiDict
 from sanic import Blueprint, Request, response
-from sanic.exceptions import Forbidden, InvalidUsage, ServiceUnavailable
+from sanic.exceptions import Forbidden, InvalidUsage
 from twilio.request_validator import RequestValidator
 
+from firsttrip.errors import Unavailable
 from firsttrip.gateway import metrics
 from firsttrip.gateway.context import logger
 from firsttrip.text.private_numbers import masked
@@ -50,8 +51,8 @@ async def status(request: Request) -> response.HTTPResponse:
 
 async def _accept(request: Request, record: dict[str, Any]) -> None:
     if not await request.app.ctx.intake.accept(record):
-        raise ServiceUnavailable(
-            "The disk cannot be written. Free some room in FIRSTTRIP_HOME, or let the server write to it.", quiet=True
+        raise Unavailable(
+            "The disk cannot be written. Free some room in FIRSTTRIP_HOME, or let the server write to it."
         )
 
 

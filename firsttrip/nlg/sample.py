@@ -10,7 +10,7 @@ from firsttrip.dialogue.conversation import play
 from firsttrip.dialogue.turn import Turn
 from firsttrip.project import held_values
 from firsttrip.project.project import Project
-from firsttrip.project.responses import fill, may_reword
+from firsttrip.project.responses import DISCLOSURE, fill, may_reword
 from firsttrip.project.sign_off import SignOff
 from firsttrip.project.steps import Step
 from firsttrip.social import ReplyGenerator
@@ -49,7 +49,7 @@ def conversation(
                 text = (
                     pins[0] if pins else generator.reply_in_turn(text, *level, turn, seed, Limits(sign_off.struck)).text
                 )
-            if name == "utter_disclosure":  # it goes out as a text of its own
+            if name == DISCLOSURE:
                 texts += [[text], []]
             else:
                 texts[-1] += filter(None, [part.reply.lead, text])

@@ -11,6 +11,8 @@ from firsttrip.files.yaml_files import read_yaml
 
 Variation = dict[str, Any]
 
+DISCLOSURE = "utter_disclosure"  # it goes out as a text of its own
+
 _PLACEHOLDER = re.compile(r"{([^\n{}]+?)}")
 _FILLED = ("text", "image", "custom", "buttons", "attachment", "quick_replies")
 _SELECTORS = ("channel", "condition", "id")

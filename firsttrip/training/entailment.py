@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from transformers import AutoConfig, AutoTokenizer, TFAutoModelForSequenceClassification
 
-from firsttrip.errors import InputError
-from firsttrip.remedies import advised
+from firsttrip.training.loading import loading
 
 RELATIONS = ("entailment", "contradiction", "neutral")
 
@@ -14,15 +13,12 @@ _MOST_TOKENS = 160
 
 class EntailmentModel:
     def __init__(self, base: str) -> None:
-        try:
+        with loading(base, "Give an NLI model with --model: a folder, or a name on a hub that this machine can reach."):
             self._relations = {at: name.lower() for at, name in AutoConfig.from_pretrained(base).id2label.items()}
             if set(self._relations.values()) != set(RELATIONS):
                 raise ValueError(f"its labels are not {', '.join(RELATIONS)}.")
             self._model = TFAutoModelForSequenceClassification.from_pretrained(base)
             self._tokenizer = AutoTokenizer.from_pretrained(base)
-        except (OSError, ValueError, ImportError) as error:
-            remedy = "Give an NLI model with --model: a folder, or a name on a hub that this machine can reach."
-            raise InputError(advised(f"Could not load the model {base}: {error}", remedy)) from error
 
     @property
     def parameters(self) -> int:

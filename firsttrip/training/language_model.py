@@ -4,22 +4,17 @@ from collections.abc import Sequence
 
 from transformers import AutoConfig, AutoTokenizer, GenerationConfig, TFAutoModelForCausalLM, TFAutoModelForSeq2SeqLM
 
-from firsttrip.errors import InputError
+from firsttrip.training.loading import loading
 
 
 class LanguageModel:
     def __init__(self, base: str, new_tokens: int) -> None:
-        try:
+        with loading(base, "Check the name. If TensorFlow cannot run the model, serve it and give --address."):
             self._is_causal = not AutoConfig.from_pretrained(base).is_encoder_decoder
             self._model = (TFAutoModelForCausalLM if self._is_causal else TFAutoModelForSeq2SeqLM).from_pretrained(base)
             # A causal model goes on from the last token, which therefore cannot be padding.
             side = "left" if self._is_causal else "right"
             self._tokenizer = AutoTokenizer.from_pretrained(base, padding_side=side, truncation_side="left")
-        except (OSError, ValueError, ImportError) as error:
-            raise InputError(
-                f"Could not load the model {base}: {str(error).splitlines()[0]} "
-                "If TensorFlow cannot run it, serve it and give --address."
-            ) from error
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         config = self._model.config
         self._longest = getattr(config, "max_position_embeddings", 2048) - new_tokens

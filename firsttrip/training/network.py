@@ -9,10 +9,9 @@ import tensorflow as tf
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer, PretrainedConfig, TFAutoModel, TFPreTrainedModel, logging
 
-from firsttrip.errors import InputError
 from firsttrip.inference.shape import Arrays
-from firsttrip.remedies import advised
 from firsttrip.training.layers import Tensors
+from firsttrip.training.loading import loading
 
 DISTANCES = "encoder/rel_embeddings.weight"  # DeBERTa's table of relative positions
 
@@ -45,13 +44,11 @@ def fetch(
     base: str, max_tokens: int, layers: int | None, kind: Any = TFAutoModel
 ) -> tuple[PretrainedConfig, Arrays, Tokenizer]:
     """The first `layers` layers of a model on the Hugging Face hub or in a folder."""
-    try:
+    with loading(base):
         config = AutoConfig.from_pretrained(base)
         config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
         model = kind.from_pretrained(base, config=config)
         tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
-    except (OSError, ValueError, ImportError) as error:
-        raise InputError(not_loaded(base, error)) from error
     tokenizer.no_padding()
     tokenizer.no_truncation()
     weights = {name: variable.numpy() for name, variable in _by_name(model).items()}
@@ -60,11 +57,6 @@ def fetch(
         weights[DISTANCES] = weights[DISTANCES][centre - max_tokens : centre + max_tokens]
         config.update({"position_buckets": -1, "max_relative_positions": max_tokens})
     return config, weights, tokenizer
-
-
-def not_loaded(base: str, error: Exception) -> str:
-    remedy = "Name a model's folder, or a model on a hub that this machine can reach."
-    return advised(f"Could not load the model {base}: {error}", remedy)
 
 
 def word_table(weights: Arrays, config: PretrainedConfig) -> str:

@@ -9,9 +9,8 @@ import numpy as np
 import tensorflow as tf
 from transformers import AutoConfig
 
-from firsttrip.errors import InputError
 from firsttrip.training.layers import new_dense
-from firsttrip.training.network import not_loaded
+from firsttrip.training.loading import loading
 from firsttrip.training.pairs import LABELS
 from firsttrip.training.transformer import Transformer
 
@@ -36,10 +35,8 @@ def forget_earlier() -> None:
 
 
 def is_bart(base: str) -> bool:
-    try:
+    with loading(base):
         return AutoConfig.from_pretrained(base).model_type == "bart"
-    except (OSError, ValueError) as error:
-        raise InputError(not_loaded(base, error)) from error
 
 
 @contextmanager
