@@ -131,7 +131,8 @@ def _finding(feature: str, tallies: dict[str, _Tally], raters: str) -> str:
         evidence = f"the {raters} chose the enhanced one in {more} items and the other in {fewer} (p {p:.2g})"
         is_seen = more > fewer and p < 0.05
         sentences.append(verdict(claim, [is_seen == was_seen], evidence, f"For the {system}, that"))
-    return " ".join(sentences)
+    first, *others = sentences
+    return " ".join([first, *(each.partition(". ")[2] for each in others)])  # the paper's finding is said once
 
 
 def _majority(votes: Sequence[str]) -> str | None:
