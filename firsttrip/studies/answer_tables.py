@@ -128,6 +128,7 @@ def _method(outcome: Outcome, settings: Settings) -> str:
     data = outcome.data
     sizes = ", ".join(f"{name} {len(pairs):,}" for name, pairs in data.distant.items())
     tried = ", ".join(f"{alpha} gave {f1:.3f}" for alpha, f1 in outcome.selection_f1.items())
+    why = f"chosen by mean F1 on the dev sets, where {tried}" if len(outcome.selection_f1) > 1 else "as given"
     return (
         f"{settings.encoder} ({settings.layers or 'all'} layers, {settings.max_tokens} tokens, "
         f"{settings.epochs} epochs, m = {settings.m}, n = {settings.n}, rate {settings.rate:g}"
@@ -135,8 +136,8 @@ def _method(outcome: Outcome, settings: Settings) -> str:
         f"{'' if settings.dropout else ', no dropout'}"
         f"{', bfloat16' if settings.bfloat16 else ''}), tested on {len(data.test['Circa']):,} Circa pairs, with "
         f"{len(data.gold['Circa']):,} Circa and {len(data.gold['SWDA-IA']):,} SWDA-IA pairs as gold. Each figure is "
-        f"from the first seed. Balanced distant pairs: {sizes}. Alpha is {outcome.alpha}, chosen by mean F1 on the dev "
-        f"sets, where {tried}. A star marks a difference, up or down, from gold only (McNemar, p < 0.05). The paper's "
+        f"from the first seed. Balanced distant pairs: {sizes}. Alpha is {outcome.alpha}, {why}. "
+        "A star marks a difference, up or down, from gold only (McNemar, p < 0.05). The paper's "
         "SWDA-IA figures are on its test split, which is not public, so they do not compare directly. Friends and "
         "Twitter stand in for its Tennis, Movie and Air."
     )
