@@ -8,6 +8,10 @@ UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .venv-tools/bin/uv
 chat: install
 	@.venv/bin/firsttrip shell $(ARGS)
 
+# The two workers fill the cores, and further threads would only spin.
+test test-quick: export OMP_NUM_THREADS = 1
+test test-quick: export OPENBLAS_NUM_THREADS = 1
+
 test: install
 	.venv/bin/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 

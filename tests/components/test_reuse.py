@@ -14,6 +14,8 @@ from benchmarks.sms.twilio_stand_in import request as post
 from firsttrip.runtime.launcher import free_port, is_healthy
 
 ENTRIES = "  - name: firsttrip.components.QuestionDetector\n  - name: firsttrip.components.AnswerInterpreter\n"
+# The default ones, with less of the training that takes minutes.
+POLICIES = "policies: [{name: MemoizationPolicy}, {name: RulePolicy}, {name: TEDPolicy, max_history: 5, epochs: 10}]\n"
 
 
 def start(folder, *arguments):
@@ -26,10 +28,10 @@ def start(folder, *arguments):
 def folder(tmp_path_factory):
     """Rasa writes its default pipeline as comments, which anyone who adds to it has to uncomment."""
     create_initial_project(str(folder := tmp_path_factory.mktemp("bot")))
-    before, pipeline, after = re.split(r"(?ms)^pipeline:(.*?)(?=^policies:)", (folder / "config.yml").read_text())
+    before, pipeline, _ = re.split(r"(?ms)^pipeline:(.*?)(?=^policies:)", (folder / "config.yml").read_text())
     own = "".join(re.findall(r"(?m)^# (  .*\n)", pipeline))
     assert "DIETClassifier" in own
-    (folder / "config.yml").write_text(f"{before}pipeline:\n{own}{ENTRIES}{after}")
+    (folder / "config.yml").write_text(f"{before}pipeline:\n{own}{ENTRIES}{POLICIES}")
     assert start(folder, "rasa", "train").wait() == 0
     return folder
 

@@ -17,6 +17,7 @@ from firsttrip import paths
 from firsttrip.cli.main import app
 from firsttrip.training.corpora.source import Source
 from tests.released.conftest import EXPECTED, RELEASE
+from tests.shallow import first_layers
 
 CORPUS_FILES = cache(Source.texts)
 FILES = {
@@ -110,8 +111,8 @@ def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     """Little of each corpus and of the written data, one step to an epoch, and an encoder of one narrow layer."""
     from firsttrip.files import tables
     from firsttrip.nlg import preview
-    from firsttrip.studies import answer_runs
-    from firsttrip.training import augmenting, interpreter, loop, wordings
+    from firsttrip.studies import answer_runs, intent_figures
+    from firsttrip.training import augmenting, interpreter, loop, reader, wordings
 
     def shorten(owner, name, cut):
         whole = getattr(owner, name)
@@ -129,6 +130,9 @@ def toy_size(monkeypatch, corpora, pretrained, tmp_path_factory):
     shorten(wordings, "written", lambda items: items[::30])
     shorten(preview, "_moments", lambda moments: list(moments)[-1:])
     shorten(augmenting, "swap_questions", lambda pairs: pairs[:20])
+    shorten(intent_figures, "read_examples", lambda columns: [column[::10] for column in columns])
+    shorten(reader.TokenLabeller, "restore", lambda model: first_layers(model, 2))
+    monkeypatch.setattr(reader, "_FROZEN_LAYERS", 1)
     first_run, predict = [], answer_runs.predict
 
     def predict_once(*arguments):
