@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from firsttrip.dialogue import standing
 from firsttrip.dialogue.turn import Turn
+from firsttrip.project.responses import DISCLOSURE
 from firsttrip.understanding.facts import Question
 
 _NOT_REPEATED = (
     "utter_noted_",
     "utter_ask_",
     "utter_welcome",
-    "utter_disclosure",
+    DISCLOSURE,
     "utter_confirm_opt_out",
     "utter_offer_person",
     "utter_which_",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from firsttrip.project import sign_off
 from firsttrip.project.faq import Entry
-from firsttrip.project.responses import Responses, fill, may_reword
+from firsttrip.project.responses import DISCLOSURE, Responses, fill, may_reword
 from firsttrip.project.settings import Settings
 from firsttrip.project.steps import CITY_KEY
 from firsttrip.text.segments import LONGEST_MESSAGE
@@ -106,7 +106,7 @@ def _in_the_domain(settings: Settings, responses: Responses, faq: Mapping[str, E
 
 
 def _in_the_disclosure(settings: Settings, responses: Responses, consent: str) -> Iterator[str]:
-    for variation in responses.choose("utter_disclosure")[:1]:
+    for variation in responses.choose(DISCLOSURE)[:1]:
         longest = max(len(fill(variation, settings.facts_in(city)).get("text", "")) for city in settings.cities)
         if longest > LONGEST_MESSAGE:
             yield (

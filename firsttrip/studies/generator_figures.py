@@ -14,6 +14,7 @@ from firsttrip.dialogue import composing
 from firsttrip.files.markdown_table import Table
 from firsttrip.files.progress import track
 from firsttrip.inference.model import ServedModel
+from firsttrip.project.responses import DISCLOSURE
 from firsttrip.social import Reply, ReplyGenerator
 from firsttrip.social.words import opening
 from firsttrip.store import outbox, turns
@@ -100,7 +101,7 @@ def _exchanges(player: Player, driver_id: str) -> list[Exchange]:
         approved = [
             text
             for reply in replies
-            if reply.response != "utter_disclosure"
+            if reply.response != DISCLOSURE
             for text in filter(None, [reply.lead, project.responses.text(reply.response, reply.values)])
         ]
         exchanges.append(Exchange(turn.text, " ".join(approved), " ".join(texts)))
