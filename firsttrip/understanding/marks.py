@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from firsttrip.text.dates import as_digits
 from firsttrip.understanding.context import Context
 from firsttrip.understanding.facts import StepAnswer
 from firsttrip.understanding.reader import Reader
@@ -22,7 +23,10 @@ def doubted(answers: Sequence[StepAnswer], text: str, context: Context, reader: 
     """An answer about a test stays sure only if the message gives it without the mark as well."""
     graded = {step.id for step in context.steps if _IS_GRADED.search(f"{step.name} {step.question}")}
     at_stake = [each for each in answers if each.sure and each.step in graded and each.value != "unclear"]
-    if not at_stake or (unmarked := without_close_marks(text)) == text:
+    if not at_stake:
+        return list(answers)
+    digits = as_digits(text)
+    if (unmarked := without_close_marks(digits)) == digits:
         return list(answers)
     odds = reader.read(unmarked, context).steps
     return [replace(each, sure=odds[each.step][each.value] >= SURE) if each in at_stake else each for each in answers]

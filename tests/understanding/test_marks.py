@@ -12,6 +12,8 @@ from firsttrip.understanding.marks import without_close_marks
     [
         ("city_test", "65%", {}),
         ("city_test", "got a 70", {}),
+        ("city_test", "Seventy two percent", {}),
+        ("city_test", "got fifteen out of twenty", {}),
         ("city_test", "got 14 out of 20", {}),
         ("city_test", "i scored a 75, did i pass", {}),
         ("city_test", "72 percent is that passing?", {}),
